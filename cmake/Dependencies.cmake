@@ -1,0 +1,15 @@
+find_package(PkgConfig REQUIRED)
+
+function(fpa_require prefix module)
+  pkg_check_modules(${prefix} IMPORTED_TARGET GLOBAL ${module})
+  if(NOT ${prefix}_FOUND)
+    message(FATAL_ERROR "${module} is missing. `make` installs it; CMake installs nothing.")
+  endif()
+endfunction()
+
+fpa_require(MPFR mpfr>=4.0)
+fpa_require(GMP gmp)
+fpa_require(JANSSON jansson>=2.11)
+if(FPASSAY_TESTS)
+  fpa_require(CHECK check>=0.13)
+endif()

@@ -1,0 +1,34 @@
+# A room is one library. It sees its own src/ and the public headers of what it links, so a
+# dependency that docs/architecture.md does not allow fails to compile.
+function(fpa_room name)
+  cmake_parse_arguments(ROOM "" "" "SOURCES;PUBLIC;PRIVATE" ${ARGN})
+  list(TRANSFORM ROOM_SOURCES PREPEND src/)
+  add_library(${name} STATIC ${ROOM_SOURCES})
+  target_include_directories(${name} PUBLIC include)
+  target_link_libraries(${name} PUBLIC ${ROOM_PUBLIC} PRIVATE ${ROOM_PRIVATE})
+endfunction()
+
+# One libcheck program from tests/NAME.c, which defines fpa_test_suite().
+# Test cases tagged "slow" run only under `ctest --preset slow`; SLOW says that there are some.
+function(fpa_test name)
+  if(NOT FPASSAY_TESTS)
+    return()
+  endif()
+  cmake_parse_arguments(TEST "SLOW" "" "SOURCES;LIBRARIES" ${ARGN})
+  list(TRANSFORM TEST_SOURCES PREPEND tests/)
+  add_executable(${name} tests/${name}.c ${TEST_SOURCES})
+  target_link_libraries(${name} PRIVATE fpassay_test_main ${TEST_LIBRARIES})
+  add_test(NAME ${name} COMMAND ${name})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT CK_EXCLUDE_TAGS=slow)
+  if(TEST_SLOW)
+    add_test(NAME ${name}_slow COMMAND ${name} CONFIGURATIONS Slow)
+    set_tests_properties(${name}_slow PROPERTIES ENVIRONMENT CK_INCLUDE_TAGS=slow LABELS slow
+                                                 TIMEOUT 7200)
+  endif()
+endfunction()
+
+if(FPASSAY_TESTS)
+  add_library(fpassay_test_main STATIC cmake/testing/test_main.c)
+  target_include_directories(fpassay_test_main PUBLIC cmake/testing)
+  target_link_libraries(fpassay_test_main PUBLIC PkgConfig::CHECK)
+endif()

@@ -1,0 +1,62 @@
+/* Number formats as data. A row holds the facts; every limit is derived from them. */
+#ifndef FPASSAY_FORMAT_H
+#define FPASSAY_FORMAT_H
+
+#include <fpassay/error.h>
+
+#include <stddef.h>
+#include <stdint.h>
+
+typedef enum { FPA_SIGN_MAGNITUDE, FPA_SIGN_NONE, FPA_SIGN_TWOS } fpa_sign_rule;
+
+typedef enum {
+    FPA_NAN_IEEE,     /* the top exponent with any fraction but 0 */
+    FPA_NAN_TOP,      /* the all-ones magnitude alone */
+    FPA_NAN_NEG_ZERO, /* the code that would be -0 */
+    FPA_NAN_NONE
+} fpa_nan_rule;
+
+typedef struct {
+    char name[96]; /* unambiguous, and accepted by fpa_format_parse */
+    int exp_bits;  /* 0 is fixed point */
+    int frac_bits;
+    int bias;
+    fpa_sign_rule sign;
+    fpa_nan_rule nan;
+    bool has_inf;  /* the magnitude after the largest finite one */
+    bool has_zero; /* false: exponent field 0 is one more normal binade */
+    int pad_bits;  /* zero bits below the fraction */
+} fpa_format;
+
+/* Reads a name or alias in any letter case, a P3109 name such as binary8p3se, or a description
+ * such as exp=4,frac=3,bias=7,nan=top (docs/formats.md). */
+bool fpa_format_parse(const char *text, fpa_format *format, fpa_error *error);
+
+/* The listed formats: each one with a name of its own, then the four that stand for P3109.
+ * Returns false past the last. */
+bool fpa_format_listed(size_t index, fpa_format *format);
+
+/* The other names of a format, separated by spaces; "" if it has none. */
+const char *fpa_format_aliases(const fpa_format *format);
+
+/* Bits that carry information: 19 for tf32. Code number i is i << pad_bits. */
+int fpa_format_bits(const fpa_format *format);
+
+/* The number of the last code, 2^bits - 1. */
+uint64_t fpa_format_last_index(const fpa_format *format);
+
+/* Whether conversions may end in this format: all but f64. */
+bool fpa_format_is_target(const fpa_format *format);
+
+bool fpa_format_has_neg_zero(const fpa_format *format);
+
+/* A magnitude is the exponent and fraction fields read as one integer; it grows with the value. */
+uint64_t fpa_format_max_magnitude(const fpa_format *format, bool negative);
+
+/* The first normal magnitude; any between it and 0 are subnormal. */
+uint64_t fpa_format_min_normal(const fpa_format *format);
+
+/* The number of distinct finite values. */
+uint64_t fpa_format_levels(const fpa_format *format);
+
+#endif

@@ -1,0 +1,28 @@
+/* A whole conversion as a list of runs: stretches of input codes that share one answer. */
+#ifndef FPASSAY_RUN_TABLE_H
+#define FPASSAY_RUN_TABLE_H
+
+#include <fpassay/oracle.h>
+
+/* A run reaches up to the next one's first code. Flags change inside a run, so they are 0. */
+typedef struct {
+    uint64_t first;
+    fpa_answer answer;
+} fpa_run;
+
+typedef struct {
+    fpa_run *runs; /* ascending, from code 0; neighbours differ */
+    size_t count;
+} fpa_run_table;
+
+/* False where a table could need more than about 2^20 runs: both formats are over 20 bits. */
+bool fpa_run_table_fits(const fpa_conversion *conversion);
+
+/* Fails if the table does not fit or memory runs out. The caller frees it. */
+bool fpa_run_table_build(const fpa_conversion *conversion, fpa_run_table *table, fpa_error *error);
+void fpa_run_table_free(fpa_run_table *table);
+
+/* The index of the run that holds `code`. A `hint` at or beside that index saves the search. */
+size_t fpa_run_table_find(const fpa_run_table *table, uint64_t code, size_t hint);
+
+#endif

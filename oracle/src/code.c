@@ -1,0 +1,98 @@
+#include <fpassay/code.h>
+
+#include "format_fields.h"
+
+typedef struct {
+    fpa_class kind;
+    bool negative;
+    uint64_t magnitude;
+} fields;
+
+static fpa_class reserved_class(const fpa_format *format, uint64_t magnitude) {
+    if (format->has_inf && magnitude == max_magnitude(format, false) + 1)
+        return FPA_INFINITE;
+    const bool quiet = format->nan != FPA_NAN_IEEE || (magnitude >> (format->frac_bits - 1) & 1);
+    return quiet ? FPA_QUIET_NAN : FPA_SIGNALLING_NAN;
+}
+
+static fpa_class finite_class(const fpa_format *format, uint64_t magnitude) {
+    if (magnitude >= min_normal(format))
+        return FPA_NORMAL;
+    return magnitude ? FPA_SUBNORMAL : FPA_ZERO;
+}
+
+static inline fields split(const fpa_format *format, uint64_t code) {
+    if (code & ~(low_bits(code_bits(format)) << format->pad_bits))
+        return (fields){.kind = FPA_NOT_A_CODE};
+    const uint64_t index = code >> format->pad_bits, all_ones = low_bits(magnitude_bits(format));
+    const bool negative = index > all_ones;
+    uint64_t magnitude = index & all_ones;
+    if (negative && format->sign == FPA_SIGN_TWOS)
+        magnitude = all_ones + 1 - magnitude;
+    if (negative && magnitude == 0 && format->nan == FPA_NAN_NEG_ZERO)
+        return (fields){.kind = FPA_QUIET_NAN};
+    const bool finite = magnitude <= max_magnitude(format, negative);
+    return (fields){finite ? finite_class(format, magnitude) : reserved_class(format, magnitude),
+                    negative, magnitude};
+}
+
+fpa_value fpa_magnitude_value(const fpa_format *format, uint64_t magnitude) {
+    const int field = (int)(magnitude >> format->frac_bits);
+    const bool hidden_bit = field > 0 || !format->has_zero;
+    return (fpa_value){
+        .kind = finite_class(format, magnitude),
+        .exponent = (hidden_bit ? field : 1) - format->bias - format->frac_bits,
+        .significand =
+            (uint64_t)hidden_bit << format->frac_bits | (magnitude & low_bits(format->frac_bits)),
+    };
+}
+
+fpa_value fpa_decode(const fpa_format *format, uint64_t code) {
+    const fields parts = split(format, code);
+    fpa_value value = {.kind = parts.kind};
+    if (fpa_is_finite(parts.kind))
+        value = fpa_magnitude_value(format, parts.magnitude);
+    value.negative = parts.negative;
+    return value;
+}
+
+const char *fpa_class_name(fpa_class kind) {
+    static const char *const names[] = {"zero", "subnormal", "normal",    "inf",
+                                        "nan",  "snan",      "not-a-code"};
+    return names[kind];
+}
+
+bool fpa_values_equal(fpa_value a, fpa_value b) {
+    if (!fpa_is_finite(a.kind) || !fpa_is_finite(b.kind))
+        return false;
+    if (a.significand == 0 || b.significand == 0)
+        return a.significand == b.significand;
+    const int a_zeros = __builtin_ctzll(a.significand), b_zeros = __builtin_ctzll(b.significand);
+    return a.negative == b.negative && a.significand >> a_zeros == b.significand >> b_zeros &&
+           a.exponent + a_zeros == b.exponent + b_zeros;
+}
+
+uint64_t fpa_encode(const fpa_format *format, bool negative, uint64_t magnitude) {
+    const bool is_zero = magnitude == 0 && format->has_zero;
+    uint64_t index = magnitude;
+    if (negative && format->sign == FPA_SIGN_TWOS)
+        index = -magnitude & low_bits(code_bits(format));
+    else if (negative && format->sign == FPA_SIGN_MAGNITUDE && (!is_zero || has_neg_zero(format)))
+        index |= UINT64_C(1) << magnitude_bits(format);
+    return index << format->pad_bits;
+}
+
+uint64_t fpa_nan_code(const fpa_format *format, bool negative) {
+    if (format->nan == FPA_NAN_NEG_ZERO)
+        return UINT64_C(1) << (magnitude_bits(format) + format->pad_bits);
+    const uint64_t payload = format->nan == FPA_NAN_IEEE ? low_bits(format->frac_bits - 1) : 0;
+    return fpa_encode(format, negative, low_bits(magnitude_bits(format)) - payload);
+}
+
+uint64_t fpa_rank(const fpa_format *format, uint64_t code) {
+    const fields parts = split(format, code);
+    if (!fpa_is_finite(parts.kind))
+        return FPA_NO_RANK;
+    return parts.negative ? max_magnitude(format, true) - parts.magnitude
+                          : negative_levels(format) + parts.magnitude;
+}

@@ -1,0 +1,14 @@
+#include <fpassay/error.h>
+
+#include <stdarg.h>
+#include <stdio.h>
+
+bool fpa_fail(fpa_error *error, const char *format, ...) {
+    fpa_error next;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(next.message, sizeof next.message, format, arguments);
+    va_end(arguments);
+    *error = next;
+    return false;
+}

@@ -1,0 +1,167 @@
+#include "named.h"
+
+#include <fpassay/run_table.h>
+
+#include <inttypes.h>
+#include <mpfr.h>
+#include <string.h>
+
+static fpa_run_table table_of(const fpa_conversion *c) {
+    fpa_run_table table;
+    fpa_error error;
+    REQUIRE(fpa_run_table_build(c, &table, &error), "%s", error.message);
+    REQUIRE(table.runs[0].first == 0, "the table starts at code 0");
+    for (size_t i = 1; i < table.count; i++)
+        REQUIRE(table.runs[i - 1].first < table.runs[i].first &&
+                    !fpa_answers_equal(&table.runs[i - 1].answer, &table.runs[i].answer),
+                "run %zu must follow and differ from the one before", i);
+    return table;
+}
+
+static void require_entry(const fpa_conversion *c, const fpa_run_table *table, uint64_t code,
+                          size_t *run) {
+    *run = fpa_run_table_find(table, code, *run);
+    const fpa_answer want = fpa_convert(c, code);
+    REQUIRE(fpa_answers_equal(&table->runs[*run].answer, &want), "%s -> %s %s %s at 0x%" PRIx64,
+            c->from.name, c->to.name, fpa_rounding_names[c->round], fpa_overflow_names[c->overflow],
+            code);
+}
+
+static void require_every_entry(const fpa_conversion *c) {
+    fpa_run_table table = table_of(c);
+    size_t run = 0;
+    for (uint64_t index = 0; index <= fpa_format_last_index(&c->from); index++)
+        require_entry(c, &table, index << c->from.pad_bits, &run);
+    fpa_run_table_free(&table);
+}
+
+/* Numbers the combinations of mode, policy and flushing. */
+enum { CHOICES = FPA_DETERMINISTIC_MODES * FPA_OVERFLOW_POLICIES * 4 };
+static void set_choices(fpa_conversion *c, int n) {
+    c->round = (fpa_rounding)(n % FPA_DETERMINISTIC_MODES);
+    c->overflow = (fpa_overflow)(n % FPA_OVERFLOW_POLICIES);
+    c->flush = (fpa_flush)(n % 4);
+}
+
+/* All choices from sources up to 8 bits; one for each wider pair, in rotation. */
+START_TEST(narrow_sources_match_on_every_code) {
+    fpa_conversion c = {0};
+    ck_assert(fpa_format_listed((size_t)_i, &c.from));
+    for (int to = 1; fpa_format_listed((size_t)to, &c.to); to++) {
+        for (int n = 0; n < (fpa_format_bits(&c.from) <= 8 ? CHOICES : 1); n++) {
+            set_choices(&c, n + to + 23 * _i);
+            require_every_entry(&c);
+        }
+    }
+}
+END_TEST
+
+START_TEST(wide_sources_match_at_run_ends_and_at_random) {
+    fpa_conversion c = {0};
+    ck_assert(fpa_format_listed((size_t)_i, &c.to));
+    uint64_t random = 1;
+    for (int n = 0; n < (fpa_format_bits(&c.to) <= 8 ? 2 * CHOICES : 2); n++) {
+        c.from = format_named(n % 2 ? "f64" : "f32");
+        set_choices(&c, n / 2);
+        fpa_run_table table = table_of(&c);
+        size_t run = 0;
+        for (size_t i = 1; i < table.count; i++) {
+            require_entry(&c, &table, table.runs[i].first - 1, &run);
+            require_entry(&c, &table, table.runs[i].first, &run);
+        }
+        for (int i = 0; i < 500; i++) {
+            random = random * 6364136223846793005U + 1442695040888963407U;
+            require_entry(&c, &table, random >> (64 - fpa_format_bits(&c.from)), &run);
+        }
+        fpa_run_table_free(&table);
+    }
+}
+END_TEST
+
+START_TEST(e4m3fn_has_one_run_for_each_code) {
+    const fpa_conversion c = conversion_named("f32", "e4m3fn", FPA_RNE, FPA_OVERFLOW_IEEE);
+    fpa_run_table table = table_of(&c);
+    ck_assert_uint_eq(table.count, 256);
+    ck_assert_uint_eq(table.runs[0x01].first, 0x3a800001); /* just past 2^-10 */
+    ck_assert_uint_eq(table.runs[0x7f].first, 0x43e80001); /* just past 464 */
+    fpa_run_table_free(&table);
+}
+END_TEST
+
+START_TEST(a_table_past_the_limit_is_refused) {
+    const fpa_conversion c = conversion_named("f64", "f32", FPA_RNE, FPA_OVERFLOW_IEEE);
+    fpa_run_table table;
+    fpa_error error;
+    ck_assert(!fpa_run_table_build(&c, &table, &error));
+}
+END_TEST
+
+/* MPFR's own way to emulate an IEEE format, which shares no step with the oracle's. */
+static double mpfr_emulation(const fpa_format *to, mpfr_ptr x, float input, mpfr_rnd_t mode) {
+    const mpfr_exp_t emin = mpfr_get_emin(), emax = mpfr_get_emax();
+    int ternary = mpfr_set_flt(x, input, mode);
+    mpfr_set_emin(2 - to->bias - to->frac_bits);
+    mpfr_set_emax(to->bias + 1);
+    ternary = mpfr_check_range(x, ternary, mode);
+    mpfr_subnormalize(x, ternary, mode);
+    mpfr_set_emin(emin);
+    mpfr_set_emax(emax);
+    return mpfr_get_d(x, MPFR_RNDN);
+}
+
+START_TEST(ieee_tables_match_mpfr_subnormalize) {
+    static const char *const targets[] = {"f16", "bf16", "e5m2", "e4m3ieee", "e3m4"};
+    static const fpa_rounding modes[] = {FPA_RNE, FPA_RTZ, FPA_RUP, FPA_RDN};
+    static const mpfr_rnd_t mpfr_modes[] = {MPFR_RNDN, MPFR_RNDZ, MPFR_RNDU, MPFR_RNDD};
+    const fpa_conversion c = conversion_named("f32", targets[_i / 4], modes[_i % 4], 0);
+    fpa_run_table table = table_of(&c);
+    mpfr_t x;
+    mpfr_init2(x, c.to.frac_bits + 1);
+    for (size_t i = 1; i < 2 * table.count - 1; i++) {
+        const uint32_t code = (uint32_t)(table.runs[(i + 1) / 2].first - i % 2);
+        float input;
+        memcpy(&input, &code, sizeof input);
+        const double want = mpfr_emulation(&c.to, x, input, mpfr_modes[_i % 4]);
+        const fpa_value got = fpa_decode(&c.to, table.runs[i / 2].answer.code);
+        mpfr_set_str(x, fpa_hex_float_text(got).text, 0, MPFR_RNDN);
+        REQUIRE(fpa_is_nan(got.kind) ? want != want : mpfr_get_d(x, MPFR_RNDN) == want,
+                "%s at 0x%08x: want %a", c.to.name, code, want);
+    }
+    mpfr_clear(x);
+    fpa_run_table_free(&table);
+}
+END_TEST
+
+static const struct {
+    const char *to;
+    fpa_rounding round;
+    fpa_overflow overflow;
+} swept[] = {
+    {"e4m3fn", FPA_RNE, FPA_OVERFLOW_IEEE},
+    {"f16", FPA_RUP, FPA_OVERFLOW_PROPAGATE},
+    {"e3m0", FPA_RTO, FPA_OVERFLOW_SAT},
+};
+
+START_TEST(table_matches_one_call_for_each_f32) {
+    const fpa_conversion c =
+        conversion_named("f32", swept[_i].to, swept[_i].round, swept[_i].overflow);
+    require_every_entry(&c);
+}
+END_TEST
+
+Suite *fpa_test_suite(void) {
+    enum { FIRST_AFTER_F32 = 2 };
+    Suite *suite = suite_create("run tables");
+    TCase *quick = fpa_test_case(suite, "tables");
+    tcase_add_loop_test(quick, narrow_sources_match_on_every_code, FIRST_AFTER_F32,
+                        listed_format_count());
+    tcase_add_loop_test(quick, wide_sources_match_at_run_ends_and_at_random, FIRST_AFTER_F32,
+                        listed_format_count());
+    tcase_add_test(quick, e4m3fn_has_one_run_for_each_code);
+    tcase_add_test(quick, a_table_past_the_limit_is_refused);
+    tcase_add_loop_test(quick, ieee_tables_match_mpfr_subnormalize, 0, 20);
+    TCase *slow = fpa_test_case(suite, "all 2^32");
+    tcase_set_tags(slow, "slow");
+    tcase_add_loop_test(slow, table_matches_one_call_for_each_f32, 0, COUNT(swept));
+    return suite;
+}
