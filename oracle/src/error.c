@@ -7,6 +7,8 @@ bool fpa_fail(fpa_error *error, const char *format, ...) {
     fpa_error next;
     va_list arguments;
     va_start(arguments, format);
+    /* clang-tidy 14 misses va_start in every file after the first of a run. */
+    // NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized)
     vsnprintf(next.message, sizeof next.message, format, arguments);
     va_end(arguments);
     *error = next;

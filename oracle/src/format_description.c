@@ -20,9 +20,9 @@ static const struct {
     const char *const *names;
     int least, most;
 } key_values[KEY_COUNT] = {
-    [KEY_EXP] = {NULL, 0, 16},       [KEY_FRAC] = {NULL, 0, 31},
+    [KEY_EXP] = {NULL, 0, 16},          [KEY_FRAC] = {NULL, 0, 31},
     [KEY_BIAS] = {NULL, -99999, 99999}, [KEY_SIGN] = {sign_names, 0, 0},
-    [KEY_NAN] = {nan_names, 0, 0},   [KEY_INF] = {no_yes, 0, 0},
+    [KEY_NAN] = {nan_names, 0, 0},      [KEY_INF] = {no_yes, 0, 0},
     [KEY_ZERO] = {no_yes, 0, 0},
 };
 

@@ -4,8 +4,9 @@
 
 #include <fpassay/format.h>
 
+/* `count` is 0 to 64; one shift by 64 would be undefined, so there are two. */
 static inline uint64_t low_bits(int count) {
-    return count >= 64 ? UINT64_MAX : (UINT64_C(1) << count) - 1;
+    return (UINT64_C(1) << count / 2 << (count - count / 2)) - 1;
 }
 
 static inline int magnitude_bits(const fpa_format *format) {

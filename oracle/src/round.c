@@ -131,9 +131,10 @@ static rounded round_small(const fpa_conversion *conversion, mpfr_srcptr x, bool
     const fpa_format *to = &conversion->to;
     const int64_t first_normal = (int64_t)min_normal(to);
     const bool tiny_before = conversion->tininess == FPA_TINY_BEFORE;
-    *tiny = to->exp_bits > 0 &&
-            (tiny_before ||
-             round_in_binade(conversion, x, negative, mpfr_get_exp(x) - 1).magnitude < first_normal);
+    *tiny =
+        to->exp_bits > 0 &&
+        (tiny_before ||
+         round_in_binade(conversion, x, negative, mpfr_get_exp(x) - 1).magnitude < first_normal);
     if (!to->has_zero)
         return (rounded){0, true};
     const rounded result = round_in_binade(conversion, x, negative, binade_of_magnitude(to, 0));

@@ -121,7 +121,8 @@ static fpa_answer with_code(const fpa_format *f, int64_t bits, fpa_also also, un
 
 static fpa_answer at_position(const fpa_format *f, bool negative, int64_t position,
                               unsigned flags) {
-    const bool lone_zero = position == 0 && (f->nan == FPA_NAN_NEG_ZERO || f->sign == FPA_SIGN_TWOS);
+    const bool lone_zero =
+        position == 0 && (f->nan == FPA_NAN_NEG_ZERO || f->sign == FPA_SIGN_TWOS);
     if (!negative || lone_zero || f->sign == FPA_SIGN_NONE)
         return with_code(f, position, FPA_ALSO_NOTHING, flags);
     if (f->sign == FPA_SIGN_MAGNITUDE)

@@ -14,8 +14,7 @@ enum { NONE = 0 };
 // clang-format off
 static const struct {
     const char *name;
-    int bits;
-    uint64_t max_code;
+    uint64_t bits, max_code;
     double max, least;
     uint64_t inf_code, nan_count;
     bool neg_zero;
@@ -48,7 +47,7 @@ static const struct {
 
 START_TEST(codes_have_the_published_limits) {
     const fpa_format format = format_named(limits[_i].name);
-    ck_assert_int_eq(fpa_format_bits(&format), limits[_i].bits);
+    ck_assert_uint_eq((uint64_t)fpa_format_bits(&format), limits[_i].bits);
     double max = 0, least = INFINITY;
     uint64_t max_code = 0, inf_code = NONE, nan_count = 0;
     bool neg_zero = false;
@@ -82,8 +81,9 @@ START_TEST(ranks_number_the_distinct_values_in_order) {
     for (uint64_t index = 0; index <= fpa_format_last_index(&format); index++) {
         const double x = number_of(&format, index << format.pad_bits);
         const uint64_t rank = fpa_rank(&format, index << format.pad_bits);
-        REQUIRE(isfinite(x) ? rank < levels : rank == FPA_NO_RANK, "rank of %a", x);
-        if (isfinite(x)) {
+        const bool finite = isfinite(x);
+        REQUIRE(finite ? rank < levels : rank == FPA_NO_RANK, "rank of %a", x);
+        if (finite) {
             REQUIRE(isnan(by_rank[rank]) || by_rank[rank] == x, "%a shares a rank", x);
             by_rank[rank] = x;
         }

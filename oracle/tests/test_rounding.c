@@ -154,7 +154,7 @@ START_TEST(distance_crosses_zero_and_stops_at_infinity) {
 }
 END_TEST
 
-static const char *const not_numbers[] = {"",   "-",   ".",  "1,5",   "1e",    "--1", " 1",  "1 ",
+static const char *const not_numbers[] = {"",   "-",   ".",  "1,5",   "1e",    "--1", " 1",    "1 ",
                                           "0x", "1@2", "1f", "-0x10", "0b101", "1p3", "nan(1)"};
 
 START_TEST(other_text_is_refused) {
