@@ -1,0 +1,24 @@
+fpa_room(fpassay_kernels SOURCES isa.c kernel.c layout.c plan.c)
+
+# One build of the algorithms over src/lanes_ISA.h. An instruction set's flags reach nothing else.
+function(fpa_lanes isa)
+  cmake_parse_arguments(LANES "" "" "BITS;FLAGS" ${ARGN})
+  foreach(bits IN LISTS LANES_BITS)
+    set(target fpassay_lanes_${isa}_${bits})
+    add_library(${target} OBJECT src/convert_loops.c)
+    if(bits EQUAL 32)
+      target_sources(${target} PRIVATE src/pack_loops.c)
+    endif()
+    target_include_directories(${target} PRIVATE include)
+    target_compile_definitions(${target} PRIVATE ISA=${isa} LANE_BITS=${bits}
+                                                 LANE_HEADER="lanes_${isa}.h")
+    target_compile_options(${target} PRIVATE ${LANES_FLAGS})
+    target_sources(fpassay_kernels PRIVATE $<TARGET_OBJECTS:${target}>)
+  endforeach()
+endfunction()
+
+fpa_lanes(scalar BITS 32)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|amd64|AMD64)$")
+  fpa_lanes(avx2 BITS 16 32 FLAGS -mavx2)
+  fpa_lanes(avx512 BITS 16 32 FLAGS -mavx512f -mavx512bw -mavx512vl -mavx512dq)
+endif()

@@ -1,0 +1,84 @@
+/* The long way, between any two formats, in 32-bit lanes: normalise, then round. */
+#ifndef FPASSAY_GENERAL_H
+#define FPASSAY_GENERAL_H
+
+#include "finish.h"
+
+typedef struct {
+    lanes negative;
+    lanes size;        /* the source's magnitude; above SOURCE_LAST_NUMBER for every NaN */
+    lanes significand; /* its leading one at GENERAL_HIDDEN_BIT; its lowest bit is sticky */
+    lanes field;       /* the target's exponent field, were it unbounded and signed */
+    mask is_zero;
+} unpacked;
+
+enum { F32_FRACTION_BITS = 23, F32_BIAS = 127, F64_HIGH_FRACTION_BITS = 20 };
+
+/* Takes the exponent field out of a magnitude, and leaves the hidden bit in its place. */
+INLINE lanes significand_of(const plan *p, const lanes k[], lanes size, lanes *field) {
+    *field = most_signed(size >> p->from.fraction_bits, k[SOURCE_LEAST_FIELD]);
+    return size - ((*field - 1) << p->from.fraction_bits);
+}
+
+INLINE unpacked unpack_code(const plan *p, const lanes k[], lanes code) {
+    unpacked u = {.size = code & k[SOURCE_MAGNITUDE_MASK]};
+    const lanes sign = code & k[SOURCE_SIGN_BIT];
+    u.negative = spread_top_bit(-sign);
+    if (p->from.sign == SIGN_COMPLEMENT)
+        u.size = ((u.size - sign) ^ u.negative) - u.negative;
+    else if (p->from.sign == SIGN_BIT_ONE_ZERO)
+        u.size = choose(equal(u.size, splat(0)), sign, u.size);
+    const lanes whole = significand_of(p, k, u.size, &u.field);
+    const lanes normalised = as_f32(whole);
+    u.is_zero = equal(whole, splat(0));
+    u.significand = (normalised << (32 - F32_FRACTION_BITS) >> (32 - GENERAL_HIDDEN_BIT)) |
+                    splat(UINT32_C(1) << GENERAL_HIDDEN_BIT);
+    u.field += (normalised >> F32_FRACTION_BITS) + (k[REBIAS] - F32_BIAS);
+    return u;
+}
+
+INLINE unpacked unpack_f64(const plan *p, const lanes k[], const unsigned char *src) {
+    lanes low, high = load_halves(src, &low);
+    unpacked u = {.negative = spread_top_bit(high)};
+    high &= k[SOURCE_MAGNITUDE_MASK];
+    u.size = high | least(low, splat(1));
+    u.is_zero = equal(u.size, splat(0));
+    high = significand_of(p, k, high, &u.field);
+    /* Only P3109 formats with huge exponents care where a subnormal's leading one is. */
+    static const int steps[] = {16, 16, 16, 8, 4, 2, 1};
+    for (size_t i = 0; p->reaches_f64_subnormals && i < sizeof steps / sizeof steps[0]; i++) {
+        const int step = steps[i];
+        const mask has_room = greater(splat(UINT32_C(2) << (F64_HIGH_FRACTION_BITS - step)), high);
+        high = choose(has_room, high << step | low >> (32 - step), high);
+        low = choose(has_room, low << step, low);
+        u.field = choose(has_room, u.field - (lane)step, u.field);
+    }
+    enum { FROM_LOW = GENERAL_HIDDEN_BIT - F64_HIGH_FRACTION_BITS };
+    u.significand = high << FROM_LOW | low >> (32 - FROM_LOW) | least(low << FROM_LOW, splat(1));
+    u.field += k[REBIAS] + F64_HIGH_FRACTION_BITS;
+    return u;
+}
+
+INLINE unpacked unpack(int bytes, const plan *p, const lanes k[], const unsigned char *src) {
+    if (bytes == 8)
+        return unpack_f64(p, k, src);
+    return unpack_code(p, k, bytes == 4 ? load(src, 4) >> p->from.low_zeros : load(src, bytes));
+}
+
+INLINE lanes general(shape s, const plan *p, const lanes k[], const unsigned char *src) {
+    const unpacked u = unpack(s.source_bytes, p, k, src);
+    const lanes field = choose(u.is_zero, splat((uint32_t)FIELD_OF_ZERO), u.field);
+    const lanes negative = choose(u.is_zero, u.negative & k[SIGN_OF_ZERO], u.negative);
+    const lanes raised = most_signed(field, k[TARGET_LEAST_FIELD]);
+    const lanes shift = least(k[NORMAL_SHIFT] + raised - field, k[MOST_SHIFT]);
+    lanes dropped, kept = split(u.significand, shift, &dropped);
+    /* Less one, because the hidden bit adds it back. */
+    kept += (least(raised, k[TARGET_MOST_FIELD]) - 1) << p->to.fraction_bits;
+    lanes magnitude = round_and_limit(s, k, kept, dropped, negative);
+    magnitude = choose(greater(k[ZERO_BELOW_FIELD], field), splat(0), magnitude);
+    magnitude = choose(equal(u.size, k[SOURCE_INFINITY]), k[RESULT_OF_INFINITY], magnitude);
+    magnitude = choose(greater(u.size, k[SOURCE_LAST_NUMBER]), k[RESULT_OF_NAN], magnitude);
+    return encode(s, p, k, magnitude, negative);
+}
+
+#endif

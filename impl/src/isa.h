@@ -1,0 +1,18 @@
+/* The instruction sets that this build has loops for. */
+#ifndef FPASSAY_ISA_H
+#define FPASSAY_ISA_H
+
+#include "loops.h"
+
+typedef struct {
+    const char *name;
+    unsigned needs;           /* CPU features */
+    convert_loop *convert_16; /* NULL where 16-bit lanes gain nothing */
+    convert_loop *convert_32;
+    pack_loop *pack, *unpack;
+} isa;
+
+/* NULL for an unknown name. */
+const isa *fpa_isa_find(const char *name);
+
+#endif

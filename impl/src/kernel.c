@@ -1,0 +1,106 @@
+/* Feeds the loops whole blocks: straight from the caller's arrays, or staged where it must. */
+#include "isa.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct fpa_kernel {
+    plan plan;
+    const isa *isa;
+    convert_loop *convert;
+    int source_bits, target_bits; /* of one element in memory */
+};
+
+enum { STAGED_CODES = 32 * BLOCK };
+
+const char *fpa_kernel_status_text(fpa_kernel_status status) {
+    static const char *const texts[] = {
+        [FPA_KERNEL_OK] = "no error",
+        [FPA_KERNEL_UNKNOWN_SOURCE] = "the source is not a named format",
+        [FPA_KERNEL_UNKNOWN_TARGET] = "the target is not a named format of up to 32 bits",
+        [FPA_KERNEL_UNKNOWN_ROUNDING] = "the rounding mode is unknown",
+        [FPA_KERNEL_UNKNOWN_OVERFLOW] = "the overflow policy is unknown",
+        [FPA_KERNEL_UNKNOWN_ISA] = "the instruction set is unknown",
+        [FPA_KERNEL_ISA_UNAVAILABLE] = "this CPU lacks the instruction set",
+        [FPA_KERNEL_NOTHING_TO_PACK] = "only formats of 4 or 6 bits can be packed",
+        [FPA_KERNEL_OUT_OF_MEMORY] = "out of memory",
+    };
+    return (size_t)status < sizeof texts / sizeof texts[0] ? texts[status] : "unknown status";
+}
+
+static int stored_bits(const layout *format, bool packed) {
+    return packed && (format->width == 4 || format->width == 6) ? format->width : 8 * format->bytes;
+}
+
+fpa_kernel_status fpa_kernel_new(const fpa_kernel_spec *spec, fpa_kernel **kernel) {
+    *kernel = NULL;
+    fpa_kernel made = {.isa = fpa_isa_find(spec->isa ? spec->isa : fpa_isa_default())};
+    if (!made.isa)
+        return FPA_KERNEL_UNKNOWN_ISA;
+    if (!fpa_isa_available(made.isa->name))
+        return FPA_KERNEL_ISA_UNAVAILABLE;
+    const fpa_kernel_status status = fpa_plan_make(spec, made.isa->convert_16 != NULL, &made.plan);
+    if (status != FPA_KERNEL_OK)
+        return status;
+    made.convert = made.plan.lane_bits == 16 ? made.isa->convert_16 : made.isa->convert_32;
+    made.source_bits = stored_bits(&made.plan.from, spec->packed);
+    made.target_bits = stored_bits(&made.plan.to, spec->packed);
+    if (spec->packed && made.source_bits >= 8 && made.target_bits >= 8)
+        return FPA_KERNEL_NOTHING_TO_PACK;
+    *kernel = malloc(sizeof made);
+    if (!*kernel)
+        return FPA_KERNEL_OUT_OF_MEMORY;
+    **kernel = made;
+    return FPA_KERNEL_OK;
+}
+
+void fpa_kernel_free(fpa_kernel *kernel) { free(kernel); }
+
+const char *fpa_kernel_isa(const fpa_kernel *kernel) { return kernel->isa->name; }
+
+static size_t bytes_of(size_t n, int bits) {
+    return n / 8 * (size_t)bits + (n % 8 * (size_t)bits + 7) / 8;
+}
+
+static void run_packed(const fpa_kernel *k, const unsigned char *src, unsigned char *dst,
+                       size_t n) {
+    const bool unpacks = k->source_bits < 8, packs = k->target_bits < 8;
+    _Alignas(64) unsigned char inputs[STAGED_CODES], results[STAGED_CODES];
+    for (size_t done = 0; done < n; done += STAGED_CODES) {
+        const size_t count = n - done < STAGED_CODES ? n - done : STAGED_CODES;
+        const unsigned char *from = src + bytes_of(done, k->source_bits);
+        unsigned char *to = dst + bytes_of(done, k->target_bits);
+        if (unpacks)
+            k->isa->unpack(k->source_bits, from, inputs, count);
+        k->convert(&k->plan, unpacks ? inputs : from, packs ? results : to, count);
+        if (packs)
+            k->isa->pack(k->target_bits, results, to, count);
+    }
+}
+
+static void run_blocks(const fpa_kernel *k, const unsigned char *src, unsigned char *dst,
+                       size_t n) {
+    if (k->source_bits < 8 || k->target_bits < 8)
+        run_packed(k, src, dst, n);
+    else
+        k->convert(&k->plan, src, dst, n);
+}
+
+/* The same arithmetic as the rest, on a padded copy. */
+static void run_tail(const fpa_kernel *k, const unsigned char *src, unsigned char *dst, size_t n) {
+    _Alignas(64) unsigned char inputs[BLOCK * 8] = {0}, results[BLOCK * 4];
+    memcpy(inputs, src, bytes_of(n, k->source_bits));
+    run_blocks(k, inputs, results, BLOCK);
+    const size_t bytes = bytes_of(n, k->target_bits);
+    results[bytes - 1] &= (unsigned char)(0xff >> (8 * bytes - n * (size_t)k->target_bits));
+    memcpy(dst, results, bytes);
+}
+
+void fpa_kernel_run(const fpa_kernel *kernel, const void *src, void *dst, size_t n) {
+    const size_t whole = n - n % BLOCK;
+    if (whole > 0)
+        run_blocks(kernel, src, dst, whole);
+    if (whole < n)
+        run_tail(kernel, (const unsigned char *)src + bytes_of(whole, kernel->source_bits),
+                 (unsigned char *)dst + bytes_of(whole, kernel->target_bits), n - whole);
+}

@@ -1,0 +1,123 @@
+/* AVX2, in lanes of 16 or 32 bits. lanes_scalar.h describes the operations. */
+#ifndef FPASSAY_LANES_AVX2_H
+#define FPASSAY_LANES_AVX2_H
+
+#include <immintrin.h>
+
+enum { LANE_COUNT = 256 / LANE_BITS };
+typedef lane lanes __attribute__((vector_size(32)));
+typedef __m256i mask;
+
+#define BINARY(operation, a, b) JOIN(operation, LANE_BITS)((__m256i)(a), (__m256i)(b))
+
+INLINE lanes splat(uint32_t value) { return (lanes){0} + (lane)value; }
+INLINE mask equal(lanes a, lanes b) { return BINARY(_mm256_cmpeq_epi, a, b); }
+INLINE mask greater(lanes a, lanes b) { return BINARY(_mm256_cmpgt_epi, a, b); }
+INLINE lanes increment_if(mask m, lanes a) { return a - (lanes)m; }
+INLINE lanes least(lanes a, lanes b) { return (lanes)BINARY(_mm256_min_epu, a, b); }
+
+INLINE lanes choose(mask m, lanes yes, lanes no) {
+    return (lanes)_mm256_blendv_epi8((__m256i)no, (__m256i)yes, m);
+}
+
+INLINE lanes spread_top_bit(lanes a) {
+    return (lanes)JOIN(_mm256_srai_epi, LANE_BITS)((__m256i)a, LANE_BITS - 1);
+}
+
+INLINE __m256i load_256(const unsigned char *src) { return _mm256_loadu_si256((const void *)src); }
+INLINE __m128i load_128(const unsigned char *src) { return _mm_loadu_si128((const void *)src); }
+INLINE __m128i low_128(__m256i a) { return _mm256_castsi256_si128(a); }
+INLINE __m128i high_128(__m256i a) { return _mm256_extracti128_si256(a, 1); }
+
+INLINE __m256i pick_bytes(lanes a, __m128i order) {
+    return _mm256_shuffle_epi8((__m256i)a, _mm256_broadcastsi128_si256(order));
+}
+
+#if LANE_BITS == 16
+
+INLINE lanes subtract_to_zero(lanes a, lanes b) { return (lanes)BINARY(_mm256_subs_epu, a, b); }
+
+/* AVX2 cannot shift 16-bit lanes by their own counts, but the two halves of a product with
+ * 2^(16 - count) are the same thing. Each byte of that power is looked up; indices wrap at 16. */
+INLINE lanes split(lanes a, lanes count, lanes *dropped) {
+    const __m256i powers = _mm256_broadcastsi128_si256(
+        _mm_setr_epi8(1, 0, 0, 0, 0, 0, 0, 0, 0, -128, 64, 32, 16, 8, 4, 2));
+    const __m256i indices =
+        pick_bytes(count, _mm_setr_epi8(0, 0, 2, 2, 4, 4, 6, 6, 8, 8, 10, 10, 12, 12, 14, 14));
+    const lanes scale = (lanes)_mm256_shuffle_epi8(powers, (__m256i)((lanes)indices + 0x0800));
+    *dropped = a * scale;
+    return (lanes)BINARY(_mm256_mulhi_epu, a, scale);
+}
+
+INLINE lanes load(const unsigned char *src, int bytes) {
+    (void)bytes;
+    return (lanes)load_256(src);
+}
+
+/* Loads that are off by two bytes do the shifting. The order is 0, 8, 1, 9 and so on. */
+INLINE lanes load_halves(const unsigned char *src, lanes *low) {
+    *low = (lanes)_mm256_blend_epi16(load_256(src), load_256(src + 30), 0xaa);
+    return (lanes)_mm256_blend_epi16(load_256(src + 2), load_256(src + 32), 0xaa);
+}
+
+INLINE void store(unsigned char *dst, lanes a, int bytes, bool from_halves) {
+    (void)bytes;
+    if (from_halves) {
+        const __m256i b =
+            pick_bytes(a, _mm_setr_epi8(0, 4, 8, 12, 2, 6, 10, 14, 0, 0, 0, 0, 0, 0, 0, 0));
+        _mm_storeu_si128((void *)dst, _mm_unpacklo_epi32(low_128(b), high_128(b)));
+    } else {
+        _mm_storeu_si128((void *)dst, _mm_packus_epi16(low_128((__m256i)a), high_128((__m256i)a)));
+    }
+}
+
+#else
+
+INLINE lanes most_signed(lanes a, lanes b) { return (lanes)BINARY(_mm256_max_epi, a, b); }
+INLINE lanes subtract_to_zero(lanes a, lanes b) { return a - least(a, b); }
+INLINE lanes as_f32(lanes a) { return (lanes)_mm256_cvtepi32_ps((__m256i)a); }
+
+INLINE lanes split(lanes a, lanes count, lanes *dropped) {
+    *dropped = a << (32 - count);
+    return a >> count;
+}
+
+INLINE lanes load(const unsigned char *src, int bytes) {
+    switch (bytes) {
+    case 1: return (lanes)_mm256_cvtepu8_epi32(_mm_loadl_epi64((const void *)src));
+    case 2: return (lanes)_mm256_cvtepu16_epi32(load_128(src));
+    case 3:
+        return (lanes)pick_bytes(
+            (lanes)_mm256_set_m128i(_mm_srli_si128(load_128(src + 8), 4), load_128(src)),
+            _mm_setr_epi8(0, 1, 2, -1, 3, 4, 5, -1, 6, 7, 8, -1, 9, 10, 11, -1));
+    default: return (lanes)load_256(src);
+    }
+}
+
+INLINE lanes load_halves(const unsigned char *src, lanes *low) {
+    const __m256 a = (__m256)_mm256_set_m128i(load_128(src + 32), load_128(src));
+    const __m256 b = (__m256)_mm256_set_m128i(load_128(src + 48), load_128(src + 16));
+    *low = (lanes)_mm256_shuffle_ps(a, b, 0x88);
+    return (lanes)_mm256_shuffle_ps(a, b, 0xdd);
+}
+
+INLINE void store(unsigned char *dst, lanes a, int bytes, bool from_halves) {
+    (void)from_halves;
+    const __m128i words = _mm_packus_epi32(low_128((__m256i)a), high_128((__m256i)a));
+    if (bytes == 1) {
+        _mm_storel_epi64((void *)dst, _mm_packus_epi16(words, words));
+    } else if (bytes == 2) {
+        _mm_storeu_si128((void *)dst, words);
+    } else if (bytes == 3) {
+        const __m256i triples = _mm256_permutevar8x32_epi32(
+            pick_bytes(a, _mm_setr_epi8(0, 1, 2, 4, 5, 6, 8, 9, 10, 12, 13, 14, 0, 0, 0, 0)),
+            _mm256_setr_epi32(0, 1, 2, 4, 5, 6, 0, 0));
+        _mm_storeu_si128((void *)dst, low_128(triples));
+        _mm_storel_epi64((void *)(dst + 16), high_128(triples));
+    } else {
+        _mm256_storeu_si256((void *)dst, (__m256i)a);
+    }
+}
+
+#endif
+#endif

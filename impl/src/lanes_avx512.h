@@ -1,0 +1,118 @@
+/* AVX-512 F, BW, VL and DQ, in lanes of 16 or 32 bits. lanes_scalar.h describes the operations. */
+#ifndef FPASSAY_LANES_AVX512_H
+#define FPASSAY_LANES_AVX512_H
+
+#include <immintrin.h>
+
+enum { LANE_COUNT = 512 / LANE_BITS };
+typedef lane lanes __attribute__((vector_size(64)));
+#if LANE_BITS == 16
+typedef __mmask32 mask;
+#else
+typedef __mmask16 mask;
+#endif
+
+#define SIZED(operation) JOIN(operation, LANE_BITS)
+#define COMPARE(operation, a, b) JOIN(SIZED(operation), _mask)((__m512i)(a), (__m512i)(b))
+
+INLINE lanes splat(uint32_t value) { return (lanes){0} + (lane)value; }
+INLINE mask equal(lanes a, lanes b) { return COMPARE(_mm512_cmpeq_epi, a, b); }
+INLINE mask greater(lanes a, lanes b) { return COMPARE(_mm512_cmpgt_epi, a, b); }
+INLINE lanes least(lanes a, lanes b) {
+    return (lanes)SIZED(_mm512_min_epu)((__m512i)a, (__m512i)b);
+}
+
+INLINE lanes choose(mask m, lanes yes, lanes no) {
+    return (lanes)SIZED(_mm512_mask_mov_epi)((__m512i)no, m, (__m512i)yes);
+}
+
+INLINE lanes increment_if(mask m, lanes a) {
+    return (lanes)SIZED(_mm512_mask_add_epi)((__m512i)a, m, (__m512i)a, (__m512i)splat(1));
+}
+
+INLINE lanes spread_top_bit(lanes a) {
+    return (lanes)SIZED(_mm512_srai_epi)((__m512i)a, LANE_BITS - 1);
+}
+
+INLINE lanes split(lanes a, lanes count, lanes *dropped) {
+    *dropped = (lanes)SIZED(_mm512_sllv_epi)((__m512i)a, (__m512i)(LANE_BITS - count));
+    return (lanes)SIZED(_mm512_srlv_epi)((__m512i)a, (__m512i)count);
+}
+
+/* Every other lane of the 128 bytes at src, from lane `first`. */
+INLINE lanes load_alternate(const unsigned char *src, lane first) {
+    static const lane evens[32] = {0,  2,  4,  6,  8,  10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30,
+                                   32, 34, 36, 38, 40, 42, 44, 46, 48, 50, 52, 54, 56, 58, 60, 62};
+    const lanes order = (lanes)_mm512_loadu_si512(evens) + first;
+    return (lanes)SIZED(_mm512_permutex2var_epi)(_mm512_loadu_si512(src), (__m512i)order,
+                                                 _mm512_loadu_si512(src + 64));
+}
+
+INLINE lanes load_halves(const unsigned char *src, lanes *low) {
+    *low = load_alternate(src, 0);
+    return load_alternate(src, 1);
+}
+
+#if LANE_BITS == 16
+
+INLINE lanes subtract_to_zero(lanes a, lanes b) {
+    return (lanes)_mm512_subs_epu16((__m512i)a, (__m512i)b);
+}
+
+INLINE lanes load(const unsigned char *src, int bytes) {
+    (void)bytes;
+    return (lanes)_mm512_loadu_si512(src);
+}
+
+INLINE void store(unsigned char *dst, lanes a, int bytes, bool from_halves) {
+    (void)bytes, (void)from_halves;
+    _mm256_storeu_si256((void *)dst, _mm512_cvtepi16_epi8((__m512i)a));
+}
+
+#else
+
+enum { FIRST_48_BYTES = 0x0fff };
+
+INLINE lanes most_signed(lanes a, lanes b) {
+    return (lanes)_mm512_max_epi32((__m512i)a, (__m512i)b);
+}
+INLINE lanes subtract_to_zero(lanes a, lanes b) { return a - least(a, b); }
+INLINE lanes as_f32(lanes a) { return (lanes)_mm512_cvtepi32_ps((__m512i)a); }
+
+INLINE __m512i pick_bytes(__m512i a, __m128i order) {
+    return _mm512_shuffle_epi8(a, _mm512_broadcast_i32x4(order));
+}
+
+INLINE lanes load(const unsigned char *src, int bytes) {
+    switch (bytes) {
+    case 1: return (lanes)_mm512_cvtepu8_epi32(_mm_loadu_si128((const void *)src));
+    case 2: return (lanes)_mm512_cvtepu16_epi32(_mm256_loadu_si256((const void *)src));
+    case 3:
+        return (lanes)pick_bytes(
+            _mm512_permutexvar_epi32(
+                (__m512i)(lanes){0, 1, 2, 0, 3, 4, 5, 0, 6, 7, 8, 0, 9, 10, 11},
+                _mm512_maskz_loadu_epi32(FIRST_48_BYTES, src)),
+            _mm_setr_epi8(0, 1, 2, -1, 3, 4, 5, -1, 6, 7, 8, -1, 9, 10, 11, -1));
+    default: return (lanes)_mm512_loadu_si512(src);
+    }
+}
+
+INLINE void store(unsigned char *dst, lanes a, int bytes, bool from_halves) {
+    (void)from_halves;
+    if (bytes == 1) {
+        _mm_storeu_si128((void *)dst, _mm512_cvtepi32_epi8((__m512i)a));
+    } else if (bytes == 2) {
+        _mm256_storeu_si256((void *)dst, _mm512_cvtepi32_epi16((__m512i)a));
+    } else if (bytes == 3) {
+        const __m512i triples = pick_bytes(
+            (__m512i)a, _mm_setr_epi8(0, 1, 2, 4, 5, 6, 8, 9, 10, 12, 13, 14, 0, 0, 0, 0));
+        const lanes order = {0, 1, 2, 4, 5, 6, 8, 9, 10, 12, 13, 14};
+        _mm512_mask_storeu_epi32(dst, FIRST_48_BYTES,
+                                 _mm512_permutexvar_epi32((__m512i)order, triples));
+    } else {
+        _mm512_storeu_si512(dst, (__m512i)a);
+    }
+}
+
+#endif
+#endif

@@ -1,0 +1,56 @@
+/* One 32-bit lane in plain C. This header also says what every lane header must supply.
+ * `lanes` is unsigned and takes C's arithmetic, bitwise and shift operators. Operations marked
+ * "32" are needed only where LANE_BITS is 32. */
+#ifndef FPASSAY_LANES_SCALAR_H
+#define FPASSAY_LANES_SCALAR_H
+
+#include <string.h>
+
+enum { LANE_COUNT = 1 };
+typedef uint32_t lanes;
+typedef bool mask;
+
+INLINE lanes splat(uint32_t value) { return value; }
+INLINE mask equal(lanes a, lanes b) { return a == b; }
+INLINE mask greater(lanes a, lanes b) { return (int32_t)a > (int32_t)b; } /* signed */
+INLINE lanes choose(mask m, lanes yes, lanes no) { return no ^ ((yes ^ no) & -(lanes)m); }
+INLINE lanes increment_if(mask m, lanes a) { return a + m; }
+INLINE lanes least(lanes a, lanes b) { return a < b ? a : b; }
+INLINE lanes most_signed(lanes a, lanes b) { return greater(a, b) ? a : b; } /* 32 */
+INLINE lanes subtract_to_zero(lanes a, lanes b) { return a - least(a, b); }
+INLINE lanes spread_top_bit(lanes a) { return -(a >> 31); }
+
+/* Returns a >> count, and the bits shifted out at the top of *dropped. 0 < count < LANE_BITS. */
+INLINE lanes split(lanes a, lanes count, lanes *dropped) {
+    *dropped = a << (32 - count);
+    return a >> count;
+}
+
+/* 32: the f32 code of an integer below 2^24. Exact, so no mode or flag plays a part. */
+INLINE lanes as_f32(lanes a) {
+    const float value = (float)(int32_t)a;
+    memcpy(&a, &value, sizeof a);
+    return a;
+}
+
+/* Elements of 2 bytes (32: of 1 to 4), each zero-extended to its lane. */
+INLINE lanes load(const unsigned char *src, int bytes) {
+    lanes a = 0;
+    memcpy(&a, src, (size_t)bytes);
+    return a;
+}
+
+/* Elements twice as wide as a lane: returns their high halves. 16-bit lanes may be left in an
+ * order of the header's choosing, which `store` undoes when told `from_halves`. */
+INLINE lanes load_halves(const unsigned char *src, lanes *low) {
+    *low = load(src, 4);
+    return load(src + 4, 4);
+}
+
+/* Elements of 1 byte (32: of 1 to 4); every lane must fit. */
+INLINE void store(unsigned char *dst, lanes a, int bytes, bool from_halves) {
+    (void)from_halves;
+    memcpy(dst, &a, (size_t)bytes);
+}
+
+#endif

@@ -1,0 +1,15 @@
+/* What each build of convert_loops.c and pack_loops.c exports. */
+#ifndef FPASSAY_LOOPS_H
+#define FPASSAY_LOOPS_H
+
+#include "plan.h"
+
+/* The loops take whole blocks only. A block is a whole number of vectors in every build. */
+enum { BLOCK = 64 };
+
+typedef void convert_loop(const plan *p, const unsigned char *src, unsigned char *dst, size_t n);
+
+/* Between codes in bytes and a stream of codes of 4 or 6 bits. */
+typedef void pack_loop(int bits, const unsigned char *src, unsigned char *dst, size_t n);
+
+#endif
