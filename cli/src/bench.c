@@ -1,0 +1,39 @@
+#include "commands.h"
+
+#include <fpassay/bench.h>
+#include <fpassay/output_file.h>
+#include <fpassay/report.h>
+
+#include <string.h>
+
+static bool write_json(FILE *out, const void *bench, fpa_error *error) {
+    return fpa_bench_json(out, bench, error);
+}
+
+exit_status run_bench(const arguments *args, fpa_error *error) {
+    arguments filled = *args;
+    const char *const defaults[OPTION_COUNT] = {
+        [OPTION_FROM] = "f32", [OPTION_TO] = "e4m3fn", [OPTION_PEER_PYTHON] = "python3"};
+    for (int i = 0; i < OPTION_COUNT; i++)
+        filled.value[i] = args->value[i] ? args->value[i] : defaults[i];
+    const char *json = args->value[OPTION_JSON];
+    fpa_selection selection;
+    if (!read_selection(&filled, &selection, error) || (json && !fpa_output_probe(json, error)))
+        return EXIT_ERROR;
+    fpa_subject subjects[FPA_MOST_OWN_SUBJECTS];
+    const fpa_bench_request request = {selection.like, subjects,
+                                       fpa_own_subjects(args->value[OPTION_ISA], subjects, error),
+                                       filled.value[OPTION_PEER_PYTHON]};
+    fpa_bench bench;
+    if (request.subject_count == 0 || !fpa_bench_run(&request, &bench, error))
+        return EXIT_ERROR;
+    const fpa_verdict verdict = fpa_results_verdict(&bench.checks);
+    const bool wants_text = !json || strcmp(json, "-") != 0;
+    if (wants_text && verdict == FPA_PASS)
+        fpa_bench_text(stdout, &bench);
+    else if (wants_text)
+        fpa_report_text(stdout, &bench.checks, args->program);
+    const bool saved = !json || fpa_output_write(json, write_json, &bench, error);
+    fpa_results_free(&bench.checks);
+    return saved ? status_of_verdict(verdict, error) : EXIT_ERROR;
+}

@@ -1,0 +1,20 @@
+#ifndef FPASSAY_COMMANDS_H
+#define FPASSAY_COMMANDS_H
+
+#include "options.h"
+
+typedef enum { EXIT_PASSED, EXIT_FAILED, EXIT_ERROR } exit_status;
+
+/* EXIT_ERROR comes with a message. */
+typedef exit_status command(const arguments *args, fpa_error *error);
+command run_formats, run_convert, run_check, run_bench;
+
+static inline exit_status status_of(bool succeeded) { return succeeded ? EXIT_PASSED : EXIT_ERROR; }
+
+static inline exit_status status_of_verdict(fpa_verdict verdict, fpa_error *error) {
+    if (verdict == FPA_SKIPPED)
+        return status_of(fpa_fail(error, "nothing was checked"));
+    return verdict == FPA_PASS ? EXIT_PASSED : EXIT_FAILED;
+}
+
+#endif

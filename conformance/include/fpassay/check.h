@@ -1,0 +1,40 @@
+/* Holds subjects to the oracle. docs/checks.md describes the levels and stages. */
+#ifndef FPASSAY_CHECK_H
+#define FPASSAY_CHECK_H
+
+#include <fpassay/subject.h>
+
+enum { FPA_DEFAULT_SEED = 0x5eed, FPA_DEFAULT_TIMEOUT = 30, FPA_MOST_MULTIPLE = 4096 };
+
+typedef struct {
+    /* Those that share both formats stand together, and the first of them is the default one. */
+    const fpa_conversion *conversions;
+    size_t conversion_count;
+    const fpa_subject *subjects; /* slowest first */
+    size_t subject_count;
+    fpa_settings settings;
+    bool sweep_only;  /* for timing the sweep; such a check cannot pass */
+    unsigned workers; /* 0: one for each core */
+    unsigned timeout; /* seconds that one call may take; 0: FPA_DEFAULT_TIMEOUT */
+    void (*progress)(void *context, double fraction); /* may be NULL */
+    void *progress_context;
+} fpa_request;
+
+/* Checks every subject on every conversion, in forked workers: call it from a process with one
+ * thread. Returns false only if that could not be done; a subject that dies is a failing result.
+ * On success the caller frees the results. */
+bool fpa_check_run(const fpa_request *request, fpa_results *results, fpa_error *error);
+
+/* The fields of `like` that a selection fixes; the others take every value. */
+typedef struct {
+    fpa_conversion like;
+    bool has_from, has_to, has_round, has_overflow;
+} fpa_selection;
+
+/* With both formats, the one conversion `like`. Otherwise those that match among: f64, f32, f16
+ * and bf16 to each listed format, and each to f32, f16 and bf16, packed and not. The caller frees
+ * the list. */
+fpa_conversion *fpa_select_conversions(const fpa_selection *selection, size_t *count,
+                                       fpa_error *error);
+
+#endif

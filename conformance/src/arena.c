@@ -1,0 +1,23 @@
+#include "arena.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/mman.h>
+
+/* A whole number of pages on every system, and wide enough to catch a far overrun. */
+enum { GUARD = 1 << 16 };
+
+bool fpa_arena_reserve(arena *a, size_t size, fpa_error *error) {
+    if (a->start && size <= (size_t)(a->end - a->start))
+        return true;
+    if (a->start)
+        munmap(a->start - GUARD, (size_t)(a->end - a->start) + GUARD + GUARD);
+    *a = (arena){0};
+    size = (size / GUARD + 1) * GUARD;
+    unsigned char *all =
+        mmap(NULL, GUARD + size + GUARD, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (all == MAP_FAILED || mprotect(all + GUARD, size, PROT_READ | PROT_WRITE) != 0)
+        return fpa_fail(error, "cannot map %zu bytes: %s", size, strerror(errno));
+    *a = (arena){all + GUARD, all + GUARD + size};
+    return true;
+}

@@ -1,0 +1,69 @@
+#include "pool.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    const fpa_request *request;
+    const job *jobs;
+    fpa_results *results;
+    double work_done, work_planned;
+} collector;
+
+/* Roughly in proportion to the time taken. */
+static double weight_of(const fpa_request *request, const job *piece) {
+    if (piece->stage != FPA_STAGE_SWEEP)
+        return 1;
+    return request->subjects[piece->check % request->subject_count].is_slow ? 300 : 20;
+}
+
+static bool collect(void *context, const outcome *result, fpa_error *error) {
+    collector *c = context;
+    if (result->impossible)
+        return fpa_fail(error, "%s", result->error.message);
+    const job *piece = &c->jobs[result->job];
+    if (!fpa_stage_add(&c->results->checks[piece->check].stages[piece->stage], &result->tally,
+                       &result->finding))
+        return fpa_fail(error, "out of memory for the results");
+    c->work_done += weight_of(c->request, piece);
+    if (c->request->progress)
+        c->request->progress(c->request->progress_context, c->work_done / c->work_planned);
+    return true;
+}
+
+static bool is_valid(const fpa_request *request, fpa_error *error) {
+    if (request->conversion_count == 0 || request->subject_count == 0)
+        return fpa_fail(error, "there is nothing to check");
+    for (size_t i = 0; i < request->subject_count; i++)
+        if (request->subjects[i].facts.multiple < 1 ||
+            request->subjects[i].facts.multiple > FPA_MOST_MULTIPLE)
+            return fpa_fail(error, "a subject's multiple must be 1 to %d", FPA_MOST_MULTIPLE);
+    return true;
+}
+
+bool fpa_check_run(const fpa_request *request, fpa_results *results, fpa_error *error) {
+    if (!is_valid(request, error))
+        return false;
+    const double start = fpa_seconds_now();
+    const size_t count = request->conversion_count * request->subject_count;
+    fpa_check *checks = calloc(count, sizeof *checks);
+    if (!checks)
+        return fpa_fail(error, "out of memory for the results");
+    *results = (fpa_results){request->settings, 0, count, checks};
+    for (size_t i = 0; i < count; i++) {
+        checks[i].conversion = request->conversions[i / request->subject_count];
+        checks[i].subject = request->subjects[i % request->subject_count].facts;
+    }
+    size_t job_count;
+    job *jobs = fpa_plan_jobs(request, &job_count, error);
+    collector c = {request, jobs, results, 0, 0};
+    for (size_t i = 0; jobs && i < job_count; i++) {
+        checks[jobs[i].check].stages[jobs[i].stage].planned++;
+        c.work_planned += weight_of(request, &jobs[i]);
+    }
+    const bool finished = jobs && fpa_pool_run(request, jobs, job_count, collect, &c, error);
+    free(jobs);
+    results->seconds = fpa_seconds_now() - start;
+    if (!finished)
+        fpa_results_free(results);
+    return finished;
+}

@@ -1,0 +1,94 @@
+#include "job.h"
+
+#include <fpassay/inputs.h>
+
+#include <stdio.h>
+#include <stdlib.h>
+
+void fpa_describe_call(const call_record *call, const fpa_format *from, char *text, size_t size) {
+    if (call->is_opening) {
+        snprintf(text, size, "while it was being loaded");
+        return;
+    }
+    char place[64] = "";
+    if (call->src_offset || call->dst_offset)
+        snprintf(place, sizeof place, ", src at 64k + %u, dst at 64k + %u", call->src_offset % 64,
+                 call->dst_offset % 64);
+    snprintf(text, size, "in a call with n = %zu%s%s%s%s%.63s", call->n,
+             call->n ? " that starts with " : "",
+             call->n ? fpa_code_text(from, call->first_input).text : "", place,
+             call->setting[0] ? ", " : "", call->setting);
+}
+
+static bool same_formats(const fpa_conversion *a, const fpa_conversion *b) {
+    return strcmp(a->from.name, b->from.name) == 0 && strcmp(a->to.name, b->to.name) == 0;
+}
+
+static bool stage_applies(const fpa_request *request, const fpa_conversion *c, fpa_stage stage) {
+    if (request->sweep_only || stage == FPA_STAGE_SWEEP)
+        return false;
+    if (request->settings.has_input)
+        return stage == FPA_STAGE_VALUES;
+    if (stage >= FPA_STAGE_MONOTONE && request->settings.has_tolerance)
+        return false;
+    if (stage == FPA_STAGE_SIGN_SYMMETRY)
+        return c->round != FPA_RUP && c->round != FPA_RDN && c->from.sign != FPA_SIGN_NONE &&
+               c->to.sign != FPA_SIGN_NONE;
+    return true;
+}
+
+static bool is_swept(const fpa_request *request, size_t conversion, size_t subject) {
+    const fpa_conversion *c = &request->conversions[conversion];
+    if (request->settings.level == FPA_QUICK || request->settings.has_input ||
+        fpa_quick_is_exhaustive(&c->from) || fpa_format_bits(&c->from) > 32)
+        return false;
+    if (request->conversion_count == 1)
+        return true;
+    const bool is_default = conversion == 0 || !same_formats(c - 1, c);
+    if (request->settings.level == FPA_FULL)
+        return is_default || !request->subjects[subject].is_slow;
+    for (size_t faster = subject + 1; faster < request->subject_count; faster++)
+        if (!request->subjects[faster].facts.unavailable)
+            return false;
+    return is_default;
+}
+
+/* Only counts them if `jobs` is NULL. */
+static size_t list_jobs(const fpa_request *request, job *jobs) {
+    const size_t subjects = request->subject_count, checks = request->conversion_count * subjects;
+    size_t count = 0;
+    const fpa_conversion *previous = NULL;
+    for (uint32_t check = 0; check < checks; check++) {
+        const fpa_conversion *c = &request->conversions[check / subjects];
+        if (request->subjects[check % subjects].facts.unavailable)
+            continue;
+        for (uint8_t stage = 0; stage < FPA_STAGE_COUNT; stage++) {
+            if (!stage_applies(request, c, stage))
+                continue;
+            if (jobs)
+                jobs[count] = (job){check, 0, stage, previous && same_formats(previous, c)};
+            count++;
+            previous = c;
+        }
+    }
+    for (uint32_t check = 0; check < checks; check++) {
+        if (request->subjects[check % subjects].facts.unavailable ||
+            !is_swept(request, check / subjects, check % subjects))
+            continue;
+        const uint64_t last = fpa_format_last_index(&request->conversions[check / subjects].from);
+        for (uint16_t slice = 0; slice <= last >> SLICE_BITS; slice++, count++)
+            if (jobs)
+                jobs[count] = (job){check, slice, FPA_STAGE_SWEEP, false};
+    }
+    return count;
+}
+
+job *fpa_plan_jobs(const fpa_request *request, size_t *count, fpa_error *error) {
+    *count = list_jobs(request, NULL);
+    job *jobs = calloc(*count + 1, sizeof *jobs);
+    if (jobs)
+        list_jobs(request, jobs);
+    else
+        fpa_fail(error, "out of memory for the plan");
+    return jobs;
+}

@@ -1,0 +1,41 @@
+#include <fpassay/subject.h>
+
+#include <dlfcn.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+
+typedef void array_function(const void *src, void *dst, size_t n);
+
+static void run_function(void *address, const void *src, void *dst, size_t n) {
+    array_function *function;
+    memcpy(&function, &address, sizeof function);
+    function(src, dst, n);
+}
+
+/* The library stays loaded until its worker ends. */
+static bool open_function(const fpa_subject *subject, const fpa_conversion *conversion,
+                          fpa_callable *callable, fpa_error *error) {
+    (void)conversion;
+    const char *given = subject->facts.library, *symbol = subject->facts.symbol;
+    /* Given a bare name, dlopen would search the system's folders and could judge another file. */
+    char path[PATH_MAX + 2];
+    snprintf(path, sizeof path, "%s%s", strchr(given, '/') ? "" : "./", given);
+    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    if (!library)
+        return fpa_fail(error, "--lib: %s", dlerror());
+    void *address = dlsym(library, symbol);
+    if (!address)
+        return fpa_fail(error,
+                        "--symbol: %.200s does not export '%.100s'; a C++ function needs "
+                        "extern \"C\"",
+                        given, symbol);
+    *callable = (fpa_callable){run_function, NULL, address};
+    return true;
+}
+
+fpa_subject fpa_library_subject(const char *path, const char *symbol) {
+    return (fpa_subject){
+        .facts = {.name = symbol, .library = path, .symbol = symbol, .multiple = 1},
+        .open = open_function};
+}

@@ -1,0 +1,73 @@
+/* The only file outside impl/ that calls our kernels. */
+#include <fpassay/subject.h>
+
+#include <fpassay/kernels.h>
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+static void run_kernel(void *kernel, const void *src, void *dst, size_t n) {
+    fpa_kernel_run(kernel, src, dst, n);
+}
+
+static void close_kernel(void *kernel) { fpa_kernel_free(kernel); }
+
+static bool open_kernel(const fpa_subject *subject, const fpa_conversion *conversion,
+                        fpa_callable *callable, fpa_error *error) {
+    if (conversion->flush != FPA_FLUSH_NONE || conversion->fixes_nan)
+        return fpa_fail(error, "our kernels have no --flush or --nan; those describe a kernel "
+                               "given with --lib and --symbol");
+    const fpa_kernel_spec spec = {.from = conversion->from.name,
+                                  .to = conversion->to.name,
+                                  .round = fpa_rounding_names[conversion->round],
+                                  .overflow = fpa_overflow_names[conversion->overflow],
+                                  .isa = subject->facts.isa,
+                                  .packed = conversion->packed};
+    fpa_kernel *kernel;
+    const fpa_kernel_status status = fpa_kernel_new(&spec, &kernel);
+    if (status != FPA_KERNEL_OK)
+        return fpa_fail(error, "we have no kernel for %s -> %s: %s", spec.from, spec.to,
+                        fpa_kernel_status_text(status));
+    *callable = (fpa_callable){run_kernel, close_kernel, kernel};
+    return true;
+}
+
+static fpa_subject own_subject(size_t index) {
+    const char *isa = fpa_isa_name(index);
+    return (fpa_subject){
+        .facts = {.name = isa,
+                  .isa = isa,
+                  .unavailable = fpa_isa_available(isa) ? NULL : "this CPU lacks it",
+                  .multiple = 1,
+                  .all_environments = true},
+        .any_conversion = true,
+        .any_alignment = true,
+        .is_slow = index == 0,
+        .open = open_kernel};
+}
+
+size_t fpa_own_subjects(const char *isa, fpa_subject subjects[FPA_MOST_OWN_SUBJECTS],
+                        fpa_error *error) {
+    const char *variable = getenv("FPASSAY_ISA");
+    const char *forced = isa ? isa : variable && *variable ? variable : NULL;
+    char available[128] = "";
+    const char *fault = "there is no such instruction set";
+    size_t count = 0;
+    for (size_t i = 0; i < FPA_MOST_OWN_SUBJECTS && fpa_isa_name(i); i++) {
+        const fpa_subject subject = own_subject(i);
+        const bool named = forced && strcasecmp(forced, subject.facts.isa) == 0;
+        if (!forced || (named && !subject.facts.unavailable))
+            subjects[count++] = subject;
+        else if (named)
+            fault = subject.facts.unavailable;
+        if (!subject.facts.unavailable)
+            snprintf(available + strlen(available), sizeof available - strlen(available), "%s%s",
+                     i ? ", " : "", subject.facts.isa);
+    }
+    if (count == 0)
+        fpa_fail(error, "%s%.100s: %s; available here: %s", isa ? "--isa " : "FPASSAY_ISA=", forced,
+                 fault, available);
+    return count;
+}

@@ -1,0 +1,67 @@
+/* The quick inputs, in order and out of it. */
+#include "judge.h"
+
+#include <fpassay/inputs.h>
+
+enum { ELEMENTS_PER_CALL = 1 << 13, ALONE_AMONG_MANY = 256 };
+
+static bool note_open_choices(trial *t) {
+    const fpa_conversion *c = t->conversion;
+    uint64_t specials[FPA_MOST_SPECIALS];
+    const size_t special_count = fpa_special_inputs(&c->from, specials);
+    fpa_examples *open = &t->finding.open;
+    /* One NaN and one other input of each sign. */
+    bool seen[2][2] = {{false}};
+    for (size_t i = 0; i < special_count && c->to.nan == FPA_NAN_NONE; i++) {
+        const fpa_value value = fpa_decode(&c->from, specials[i]);
+        const fpa_answer want = fpa_convert(c, specials[i]);
+        bool *known = &seen[fpa_is_nan(value.kind)][value.negative];
+        if (want.also == FPA_ALSO_ANY_CODE && !*known)
+            open->items[open->count++] = (fpa_example){specials[i], 0, want};
+        *known |= want.also == FPA_ALSO_ANY_CODE;
+    }
+    for (fpa_example *example = open->items; example < open->items + open->count; example++)
+        if (!fpa_trial_result(t, example->input, &example->got))
+            return false;
+    return true;
+}
+
+bool fpa_stage_values(trial *t) {
+    const batch *quick = trial_batch(t, QUICK_BATCH);
+    if (!quick)
+        return false;
+    const size_t count = quick->inputs.count, most = fpa_trial_whole_length(t, ELEMENTS_PER_CALL);
+    for (size_t first = 0; first < count; first += most) {
+        const size_t judged = count - first < most ? count - first : most;
+        const size_t n = fpa_trial_whole_length(t, judged);
+        if (!fpa_judge_attempt(t, (attempt){quick, first, n, .padding = n - judged}))
+            return false;
+    }
+    if (t->request->settings.has_input)
+        return true;
+    return note_open_choices(t) &&
+           (t->tally.mismatches == 0 ||
+            fpa_trial_results(t, t->conversion, &quick->inputs, &t->own_results));
+}
+
+/* In one call, since a kernel may take another path for a long array. */
+bool fpa_stage_shuffled(trial *t) {
+    const batch *shuffled = trial_batch(t, SHUFFLED_BATCH);
+    return shuffled &&
+           fpa_judge_attempt(
+               t, (attempt){shuffled, .n = fpa_trial_length(t, shuffled->inputs.count + 7)});
+}
+
+/* A kernel's tail is often a second implementation, which long calls never reach. */
+bool fpa_stage_one_by_one(trial *t) {
+    const batch *shuffled = trial_batch(t, SHUFFLED_BATCH);
+    if (!shuffled)
+        return false;
+    const size_t count =
+        t->request->conversion_count > 1 ? ALONE_AMONG_MANY : shuffled->inputs.count;
+    const size_t n = fpa_trial_length(t, 1);
+    for (size_t first = 0; first < count; first += n)
+        if (!fpa_judge_attempt(t, (attempt){shuffled, first, .n = n}))
+            return false;
+    return true;
+}

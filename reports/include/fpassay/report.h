@@ -1,0 +1,18 @@
+/* Results for people and for programs. docs/json.md gives the keys. */
+#ifndef FPASSAY_REPORT_H
+#define FPASSAY_REPORT_H
+
+#include <fpassay/result.h>
+
+#include <stdio.h>
+
+/* `program` starts each command that repeats a failure. */
+void fpa_report_text(FILE *out, const fpa_results *results, const char *program);
+bool fpa_report_json(FILE *out, const fpa_results *results, const char *program, fpa_error *error);
+
+/* "f32 -> e4m3fn rne ieee", and any further choices. */
+void fpa_write_conversion(FILE *out, const fpa_conversion *conversion);
+
+fpa_text fpa_count_text(uint64_t count); /* 4,294,967,296 */
+
+#endif

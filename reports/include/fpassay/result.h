@@ -1,0 +1,120 @@
+/* What a run of checks found. docs/checks.md says what each stage does. */
+#ifndef FPASSAY_RESULT_H
+#define FPASSAY_RESULT_H
+
+#include <fpassay/oracle.h>
+
+typedef enum { FPA_QUICK, FPA_STANDARD, FPA_FULL } fpa_level;
+typedef enum { FPA_SKIPPED, FPA_PASS, FPA_FAIL } fpa_verdict;
+
+typedef enum {
+    FPA_STAGE_VALUES,
+    FPA_STAGE_SWEEP,
+    FPA_STAGE_SHUFFLED,
+    FPA_STAGE_ONE_BY_ONE,
+    FPA_STAGE_LENGTHS,
+    FPA_STAGE_ALIGNMENT,
+    FPA_STAGE_GUARD_PAGES,
+    FPA_STAGE_ENVIRONMENTS,
+    FPA_STAGE_MONOTONE,
+    FPA_STAGE_LEVELS_REACHED,
+    FPA_STAGE_REPRESENTABLE,
+    FPA_STAGE_ROUND_TRIP,
+    FPA_STAGE_SIGN_SYMMETRY,
+    FPA_STAGE_MODE_ORDER,
+    FPA_STAGE_COUNT
+} fpa_stage;
+
+/* Indexed by the enums above, and ended by NULL. */
+extern const char *const fpa_level_names[];
+extern const char *const fpa_verdict_names[];
+extern const char *const fpa_stage_names[];
+
+typedef struct {
+    uint64_t input, got;
+    fpa_answer want;
+} fpa_example;
+
+enum { FPA_MOST_EXAMPLES = 4 };
+
+typedef struct {
+    size_t count;
+    fpa_example items[FPA_MOST_EXAMPLES];
+} fpa_examples;
+
+typedef struct {
+    uint64_t inputs;     /* judged */
+    uint64_t failures;   /* wrong results, broken rules and deaths */
+    uint64_t mismatches; /* the wrong results among them */
+    uint64_t unranked;   /* mismatches with Inf, NaN or no code on either side */
+    uint64_t repeats;    /* mismatches that the values stage shows too */
+    uint64_t tolerated;  /* results that only --ranks lets pass */
+    uint64_t max_rank_distance;
+} fpa_tally;
+
+typedef struct {
+    fpa_examples wrong; /* the lowest inputs, repeats left out */
+    bool first_fails_alone;
+    char setting[160]; /* the call that gave the first wrong result */
+    char problem[320]; /* the first failure that is not a wrong result */
+    fpa_examples open; /* what the subject did where any code passes */
+} fpa_finding;
+
+typedef struct {
+    unsigned planned, finished; /* pieces of work; none is planned where the stage does not apply */
+    fpa_tally tally;
+    fpa_finding *finding; /* NULL if there is nothing to show */
+} fpa_stage_result;
+
+/* The strings belong to whoever asked for the run. */
+typedef struct {
+    const char *name;
+    const char *isa;              /* of one of our kernels, or NULL */
+    const char *library, *symbol; /* of anyone else's, or NULL */
+    const char *unavailable;      /* why it cannot run here, or NULL */
+    size_t multiple;              /* it takes only lengths that are multiples of this */
+    bool all_environments;        /* judge it in every floating-point environment */
+} fpa_subject_facts;
+
+/* One subject on one conversion. */
+typedef struct {
+    fpa_conversion conversion;
+    fpa_subject_facts subject;
+    fpa_stage_result stages[FPA_STAGE_COUNT];
+} fpa_check;
+
+typedef struct {
+    fpa_level level;
+    uint64_t seed;
+    bool has_tolerance;
+    uint64_t ranks;
+    bool has_input; /* only `input` is tried, so the level plays no part */
+    uint64_t input;
+} fpa_settings;
+
+typedef struct {
+    fpa_settings settings;
+    double seconds;
+    size_t count;
+    fpa_check *checks;
+} fpa_results;
+
+void fpa_results_free(fpa_results *results);
+
+/* Adds a piece of work's counts and findings to its stage. False if memory runs out. */
+bool fpa_stage_add(fpa_stage_result *stage, const fpa_tally *tally, const fpa_finding *finding);
+
+/* A pass needs some work planned, all of it finished, and no failure. */
+fpa_verdict fpa_stage_verdict(const fpa_stage_result *stage);
+fpa_verdict fpa_check_verdict(const fpa_check *check);
+fpa_verdict fpa_results_verdict(const fpa_results *results);
+
+/* The stage whose counts stand for the check: the sweep or else the values, each of which tries an
+ * input once; but if that has no wrong result, the first stage that has. */
+fpa_stage fpa_check_main_stage(const fpa_check *check);
+
+/* The number of distinct inputs tried in order, and whether those are all there are. */
+uint64_t fpa_check_inputs(const fpa_check *check);
+bool fpa_check_is_exhaustive(const fpa_check *check);
+
+#endif

@@ -1,0 +1,157 @@
+/* A run for a reader: the failures, a table of format by subject, and what was covered. */
+#include "wording.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum { MOST_FAILURES_SHOWN = 5, CELL_WIDTH = 22 };
+
+typedef struct {
+    size_t verdicts[FPA_FAIL + 1], exhaustive, swept;
+    uint64_t inputs, mismatches, tolerated;
+} totals;
+
+static void count_check(totals *sum, const fpa_check *check) {
+    const fpa_tally *tally = &check->stages[fpa_check_main_stage(check)].tally;
+    const bool exhaustive = fpa_check_is_exhaustive(check);
+    sum->verdicts[fpa_check_verdict(check)]++;
+    sum->exhaustive += exhaustive;
+    sum->swept += exhaustive && check->stages[FPA_STAGE_SWEEP].planned > 0;
+    sum->inputs += fpa_check_inputs(check);
+    sum->mismatches += tally->mismatches;
+    sum->tolerated += tally->tolerated;
+}
+
+/* A check is listed under the narrower of its formats. */
+static const char *row_of(const fpa_check *check) {
+    const fpa_conversion *c = &check->conversion;
+    return fpa_format_bits(&c->from) < fpa_format_bits(&c->to) ? c->from.name : c->to.name;
+}
+
+static const char *column_of(const fpa_check *check) { return check->subject.name; }
+
+static bool is_first(const fpa_results *results, size_t index,
+                     const char *(*name_of)(const fpa_check *)) {
+    for (size_t i = index; i-- > 0;)
+        if (strcmp(name_of(&results->checks[i]), name_of(&results->checks[index])) == 0)
+            return false;
+    return true;
+}
+
+static fpa_text cell_text(const fpa_results *results, const char *row, const char *column) {
+    totals sum = {0};
+    for (const fpa_check *check = results->checks; check < results->checks + results->count;
+         check++)
+        if (strcmp(row_of(check), row) == 0 && strcmp(column_of(check), column) == 0)
+            count_check(&sum, check);
+    const size_t failed = sum.verdicts[FPA_FAIL], passed = sum.verdicts[FPA_PASS];
+    fpa_text out = {"skipped"};
+    if (failed > 0)
+        snprintf(out.text, sizeof out.text, "FAIL %zu of %zu", failed, failed + passed);
+    else if (sum.swept > 0)
+        snprintf(out.text, sizeof out.text, "pass %zu (%zu swept)", passed, sum.swept);
+    else if (passed > 0)
+        snprintf(out.text, sizeof out.text, "pass %zu", passed);
+    return out;
+}
+
+/* The heading if `row` is NULL. */
+static void write_row(FILE *out, const fpa_results *results, const char *row, int row_width) {
+    int padding = row_width - fprintf(out, "%s", row ? row : "format");
+    for (size_t i = 0; i < results->count; i++) {
+        if (!is_first(results, i, column_of))
+            continue;
+        const char *column = column_of(&results->checks[i]);
+        const fpa_text cell = row ? cell_text(results, row, column) : (fpa_text){""};
+        fprintf(out, "%*s  ", padding > 0 ? padding : 0, "");
+        padding = CELL_WIDTH - fprintf(out, "%s", row ? cell.text : column);
+    }
+    fputc('\n', out);
+}
+
+static void write_table(FILE *out, const fpa_results *results) {
+    size_t width = strlen("format");
+    for (size_t i = 0; i < results->count; i++)
+        if (strlen(row_of(&results->checks[i])) > width)
+            width = strlen(row_of(&results->checks[i]));
+    write_row(out, results, NULL, (int)width);
+    for (size_t i = 0; i < results->count; i++)
+        if (is_first(results, i, row_of))
+            write_row(out, results, row_of(&results->checks[i]), (int)width);
+    fputc('\n', out);
+}
+
+static void write_failures(FILE *out, const fpa_results *results, const char *program) {
+    size_t failed = 0;
+    for (size_t i = 0; i < results->count; i++) {
+        if (fpa_check_verdict(&results->checks[i]) == FPA_FAIL && ++failed <= MOST_FAILURES_SHOWN) {
+            fpa_write_failure(out, &results->checks[i], &results->settings, program);
+            fputc('\n', out);
+        }
+    }
+    if (failed > MOST_FAILURES_SHOWN)
+        fprintf(out, "%zu more checks failed; --json lists them all.\n\n",
+                failed - MOST_FAILURES_SHOWN);
+}
+
+static void write_open_choices(FILE *out, const fpa_check *check) {
+    const fpa_finding *finding = check->stages[FPA_STAGE_VALUES].finding;
+    const fpa_format *from = &check->conversion.from, *to = &check->conversion.to;
+    if (!finding || finding->open.count == 0)
+        return;
+    fprintf(out, "Where any code of %s passes, %s gave:", to->name, check->subject.name);
+    for (size_t i = 0; i < finding->open.count; i++) {
+        const fpa_example *example = &finding->open.items[i];
+        fprintf(out, "%s %s (%s) -> %s (%s)", i ? "," : "",
+                fpa_code_text(from, example->input).text,
+                fpa_decimal_text(fpa_decode(from, example->input)).text,
+                fpa_code_text(to, example->got).text,
+                fpa_decimal_text(fpa_decode(to, example->got)).text);
+    }
+    fputc('\n', out);
+}
+
+static void write_notes(FILE *out, const fpa_results *results) {
+    const bool one_conversion = fpa_conversions_equal(
+        &results->checks[0].conversion, &results->checks[results->count - 1].conversion);
+    for (size_t i = 0; i < results->count; i++) {
+        const fpa_check *check = &results->checks[i];
+        if (check->subject.unavailable && is_first(results, i, column_of))
+            fprintf(out, "SKIP  %s: %s\n", check->subject.name, check->subject.unavailable);
+        if (one_conversion)
+            write_open_choices(out, check);
+    }
+}
+
+static void write_totals(FILE *out, const fpa_results *results) {
+    const fpa_settings *settings = &results->settings;
+    totals sum = {0};
+    for (size_t i = 0; i < results->count; i++)
+        count_check(&sum, &results->checks[i]);
+    const size_t ran = sum.verdicts[FPA_PASS] + sum.verdicts[FPA_FAIL];
+    if (settings->has_input)
+        fputs("One chosen input", out);
+    else
+        fprintf(out, "Level %s, seed 0x%" PRIx64, fpa_level_names[settings->level], settings->seed);
+    fprintf(out, ", %.1f s. Inputs: %s. Mismatches: %s.\n", results->seconds,
+            fpa_count_text(sum.inputs).text, fpa_count_text(sum.mismatches).text);
+    fprintf(out, "Checks that tried every input: %s. Checks that tried a sample: %s.\n",
+            fpa_count_text(sum.exhaustive).text, fpa_count_text(ran - sum.exhaustive).text);
+    if (settings->has_tolerance)
+        fprintf(out, "Results that passed only under --ranks %" PRIu64 ": %s.\n", settings->ranks,
+                fpa_count_text(sum.tolerated).text);
+    static const char *const headlines[] = {"NOTHING CHECKED", "PASS", "FAIL"};
+    fprintf(out, "%s: %s passed, %s failed, %s skipped.\n", headlines[fpa_results_verdict(results)],
+            fpa_count_text(sum.verdicts[FPA_PASS]).text,
+            fpa_count_text(sum.verdicts[FPA_FAIL]).text,
+            fpa_count_text(sum.verdicts[FPA_SKIPPED]).text);
+}
+
+void fpa_report_text(FILE *out, const fpa_results *results, const char *program) {
+    if (results->count > 0) {
+        write_failures(out, results, program);
+        write_table(out, results);
+        write_notes(out, results);
+    }
+    write_totals(out, results);
+}

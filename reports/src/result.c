@@ -1,0 +1,107 @@
+#include <fpassay/result.h>
+
+#include <stdlib.h>
+#include <string.h>
+
+const char *const fpa_level_names[] = {"quick", "standard", "full", NULL};
+const char *const fpa_verdict_names[] = {"skipped", "pass", "fail", NULL};
+const char *const fpa_stage_names[] = {
+    "values",        "sweep",       "shuffled",      "one-by-one", "lengths",
+    "alignment",     "guard-pages", "environments",  "monotone",   "levels-reached",
+    "representable", "round-trip",  "sign-symmetry", "mode-order", NULL};
+_Static_assert(sizeof fpa_stage_names / sizeof fpa_stage_names[0] == FPA_STAGE_COUNT + 1,
+               "one name for each stage");
+
+void fpa_results_free(fpa_results *results) {
+    for (size_t i = 0; i < results->count; i++)
+        for (int stage = 0; stage < FPA_STAGE_COUNT; stage++)
+            free(results->checks[i].stages[stage].finding);
+    free(results->checks);
+    *results = (fpa_results){0};
+}
+
+/* Pieces of a sweep arrive in any order. Keeping the lowest inputs makes the report repeatable. */
+static void merge_findings(fpa_finding *into, const fpa_finding *from) {
+    if (!into->problem[0])
+        memcpy(into->problem, from->problem, sizeof into->problem);
+    const fpa_examples *later = &from->wrong, *earlier = &into->wrong;
+    if (later->count && (!earlier->count || later->items[0].input < earlier->items[0].input)) {
+        earlier = &from->wrong, later = &into->wrong;
+        into->first_fails_alone = from->first_fails_alone;
+        memcpy(into->setting, from->setting, sizeof into->setting);
+    }
+    fpa_examples merged = {0};
+    for (size_t a = 0, b = 0;
+         merged.count < FPA_MOST_EXAMPLES && a + b < earlier->count + later->count;) {
+        const bool takes_earlier =
+            b == later->count ||
+            (a < earlier->count && earlier->items[a].input < later->items[b].input);
+        merged.items[merged.count++] = takes_earlier ? earlier->items[a++] : later->items[b++];
+    }
+    into->wrong = merged;
+}
+
+bool fpa_stage_add(fpa_stage_result *stage, const fpa_tally *tally, const fpa_finding *finding) {
+    fpa_tally *sum = &stage->tally;
+    stage->finished++;
+    sum->inputs += tally->inputs;
+    sum->failures += tally->failures;
+    sum->mismatches += tally->mismatches;
+    sum->unranked += tally->unranked;
+    sum->repeats += tally->repeats;
+    sum->tolerated += tally->tolerated;
+    if (tally->max_rank_distance > sum->max_rank_distance)
+        sum->max_rank_distance = tally->max_rank_distance;
+    if (!finding->wrong.count && !finding->open.count && !finding->problem[0])
+        return true;
+    if (stage->finding)
+        merge_findings(stage->finding, finding);
+    else if ((stage->finding = malloc(sizeof *finding)))
+        *stage->finding = *finding;
+    return stage->finding != NULL;
+}
+
+fpa_verdict fpa_stage_verdict(const fpa_stage_result *stage) {
+    if (stage->tally.failures > 0)
+        return FPA_FAIL;
+    return stage->tally.inputs > 0 && stage->finished == stage->planned ? FPA_PASS : FPA_SKIPPED;
+}
+
+fpa_verdict fpa_check_verdict(const fpa_check *check) {
+    for (int i = 0; i < FPA_STAGE_COUNT; i++) {
+        const fpa_stage_result *stage = &check->stages[i];
+        if (stage->tally.failures > 0 || stage->finished != stage->planned)
+            return FPA_FAIL;
+    }
+    return fpa_stage_verdict(&check->stages[FPA_STAGE_VALUES]);
+}
+
+fpa_verdict fpa_results_verdict(const fpa_results *results) {
+    fpa_verdict verdict = FPA_SKIPPED;
+    for (size_t i = 0; i < results->count; i++)
+        if (fpa_check_verdict(&results->checks[i]) > verdict)
+            verdict = fpa_check_verdict(&results->checks[i]);
+    return verdict;
+}
+
+static fpa_stage widest_stage(const fpa_check *check) {
+    const uint64_t swept = check->stages[FPA_STAGE_SWEEP].tally.inputs;
+    return swept > check->stages[FPA_STAGE_VALUES].tally.inputs ? FPA_STAGE_SWEEP
+                                                                : FPA_STAGE_VALUES;
+}
+
+fpa_stage fpa_check_main_stage(const fpa_check *check) {
+    const fpa_stage widest = widest_stage(check);
+    for (fpa_stage i = 0; i < FPA_STAGE_COUNT && !check->stages[widest].tally.mismatches; i++)
+        if (check->stages[i].tally.mismatches > 0)
+            return i;
+    return widest;
+}
+
+uint64_t fpa_check_inputs(const fpa_check *check) {
+    return check->stages[widest_stage(check)].tally.inputs;
+}
+
+bool fpa_check_is_exhaustive(const fpa_check *check) {
+    return fpa_check_inputs(check) > fpa_format_last_index(&check->conversion.from);
+}

@@ -1,0 +1,14 @@
+/* Parts that the forms of a report share. */
+#ifndef FPASSAY_WORDING_H
+#define FPASSAY_WORDING_H
+
+#include <fpassay/report.h>
+
+/* A shell command that shows the check's failure again. */
+void fpa_write_replay(FILE *out, const fpa_check *check, const fpa_settings *settings,
+                      const char *program);
+
+void fpa_write_failure(FILE *out, const fpa_check *check, const fpa_settings *settings,
+                       const char *program);
+
+#endif

@@ -1,0 +1,4 @@
+fpa_room(fpassay_vectors
+  SOURCES codes.c golden.c ladder_inputs.c magnitudes.c quick_inputs.c shuffled_inputs.c
+          word_reader.c
+  PUBLIC fpassay_oracle)

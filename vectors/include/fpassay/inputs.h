@@ -1,0 +1,32 @@
+/* Which inputs to try. Each set depends on the two formats, the packing and the seed alone, is the
+ * same on every machine, and is freed by the caller. */
+#ifndef FPASSAY_INPUTS_H
+#define FPASSAY_INPUTS_H
+
+#include <fpassay/codes.h>
+#include <fpassay/oracle.h>
+
+/* Whether the quick inputs are every code of the source: it has at most 20 bits. */
+bool fpa_quick_is_exhaustive(const fpa_format *from);
+
+/* Ascending and distinct. For a wider source: each level of the target and each midpoint (for a
+ * target over 16 bits, a sample from every binade) with its neighbours and single sticky bits, the
+ * specials, every exponent, and random codes; all with both signs. */
+bool fpa_quick_inputs(const fpa_conversion *conversion, uint64_t seed, fpa_codes *inputs,
+                      fpa_error *error);
+
+/* The quick inputs in random order, over and over, with a special in one place in eight.
+ * A shorter set is the start of a longer one. */
+bool fpa_shuffled_inputs(const fpa_format *from, const fpa_codes *quick, uint64_t seed,
+                         size_t count, fpa_codes *inputs, fpa_error *error);
+
+/* Finite codes in ascending order of value, -0 before +0: the levels and midpoints of the quick
+ * inputs with their neighbours, or every finite code of a small source. */
+bool fpa_ladder_inputs(const fpa_conversion *conversion, uint64_t seed, fpa_codes *inputs,
+                       fpa_error *error);
+
+/* Of both signs: zero, the ends of the subnormal and normal ranges, Inf, and NaNs of each kind. */
+enum { FPA_MOST_SPECIALS = 24 };
+size_t fpa_special_inputs(const fpa_format *from, uint64_t codes[FPA_MOST_SPECIALS]);
+
+#endif

@@ -1,0 +1,39 @@
+#include <fpassay/golden.h>
+
+bool fpa_golden_prepare(fpa_golden *golden, uint64_t inputs, fpa_error *error) {
+    const fpa_conversion *conversion = &golden->conversion;
+    if (golden->table.runs || !fpa_run_table_fits(conversion))
+        return true;
+    const int from_bits = fpa_format_bits(&conversion->from);
+    const int to_bits = fpa_format_bits(&conversion->to);
+    const uint64_t runs = UINT64_C(1) << (from_bits < to_bits ? from_bits : to_bits);
+    return inputs <= 2 * runs || fpa_run_table_build(conversion, &golden->table, error);
+}
+
+void fpa_golden_free(fpa_golden *golden) { fpa_run_table_free(&golden->table); }
+
+fpa_stretch fpa_golden_stretch(fpa_golden *golden, uint64_t code) {
+    const fpa_run_table *table = &golden->table;
+    if (!table->runs)
+        return (fpa_stretch){code, code, fpa_convert(&golden->conversion, code)};
+    const size_t run = golden->last_run = fpa_run_table_find(table, code, golden->last_run);
+    const uint64_t last = run + 1 < table->count ? table->runs[run + 1].first - 1 : UINT64_MAX;
+    return (fpa_stretch){table->runs[run].first, last, table->runs[run].answer};
+}
+
+bool fpa_golden_results(fpa_golden *golden, const fpa_codes *inputs, fpa_codes *results,
+                        fpa_error *error) {
+    const int bits = fpa_storage_bits(&golden->conversion.to, golden->conversion.packed);
+    if (!fpa_golden_prepare(golden, inputs->count, error) ||
+        !fpa_codes_new(bits, inputs->count, results, error))
+        return false;
+    const fpa_codes from = *inputs, to = *results; /* copies, which the stores cannot alias */
+    fpa_stretch stretch = {.first = 1, .last = 0};
+    for (size_t i = 0; i < from.count; i++) {
+        const uint64_t code = fpa_codes_get(&from, i);
+        if (code < stretch.first || code > stretch.last)
+            stretch = fpa_golden_stretch(golden, code);
+        fpa_codes_set(&to, i, stretch.answer.code);
+    }
+    return true;
+}

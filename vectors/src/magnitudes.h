@@ -1,0 +1,27 @@
+/* A growing set of a source's magnitudes, and the ones at which a conversion's answer changes. */
+#ifndef FPASSAY_MAGNITUDES_H
+#define FPASSAY_MAGNITUDES_H
+
+#include <fpassay/inputs.h>
+
+typedef struct {
+    uint64_t *items;
+    size_t count, capacity;
+    uint64_t most; /* anything above it is left out, and so is a subtraction that wrapped */
+    bool out_of_memory;
+} magnitudes;
+
+void fpa_magnitudes_add(magnitudes *set, uint64_t magnitude);
+
+/* Sorts, and drops duplicates. Fails if any addition did. */
+bool fpa_magnitudes_settle(magnitudes *set, fpa_error *error);
+
+/* Every bit of the exponent and fraction fields. */
+uint64_t fpa_magnitude_mask(const fpa_format *format);
+
+/* An anchor is the source magnitude at or just below a level of the target, or a midpoint between
+ * two; the level that would follow the largest counts too. The caller frees anchors->items. */
+bool fpa_anchors(const fpa_conversion *conversion, uint64_t seed, magnitudes *anchors,
+                 fpa_error *error);
+
+#endif
