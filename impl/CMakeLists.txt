@@ -19,6 +19,8 @@ endfunction()
 
 fpa_lanes(scalar BITS 32)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|amd64|AMD64)$")
-  fpa_lanes(avx2 BITS 16 32 FLAGS -mavx2)
-  fpa_lanes(avx512 BITS 16 32 FLAGS -mavx512f -mavx512bw -mavx512vl -mavx512dq)
+  # On x86, GCC interleaves the vectors that a loop takes together only when asked.
+  set(interleave "$<$<C_COMPILER_ID:GNU>:SHELL:-fschedule-insns -fsched-pressure>")
+  fpa_lanes(avx2 BITS 16 32 FLAGS -mavx2 ${interleave})
+  fpa_lanes(avx512 BITS 16 32 FLAGS -mavx512f -mavx512bw -mavx512vl -mavx512dq ${interleave})
 endif()

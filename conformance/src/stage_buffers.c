@@ -2,7 +2,7 @@
 #include "judge.h"
 
 enum {
-    LONGEST = 4 * 64 + 17, /* past four of the widest vectors */
+    LONGEST = 4 * 64 + 17, /* past four vectors of 64 bytes */
     LONGEST_GUARDED = 2 * 64 + 2,
     MISALIGNED_LENGTH = 2 * 64 + 13,
     CACHE_LINE = 64

@@ -4,7 +4,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-enum { WIDEST_VECTOR = 64, SPARE_BYTES = 256 };
+enum { WIDEST_VECTOR = 128, SPARE_BYTES = 256 };
 
 static stage_function *const stages[FPA_STAGE_COUNT] = {
     [FPA_STAGE_VALUES] = fpa_stage_values,

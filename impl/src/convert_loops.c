@@ -4,6 +4,7 @@
 #include "narrow.h"
 #if LANE_BITS == 32
 #include "general.h"
+#include "widen.h"
 #endif
 
 typedef struct {
@@ -14,48 +15,61 @@ typedef struct {
     size_t n;
 } work;
 
+INLINE rounded load_and_round(shape s, const plan *p, const lanes k[], const unsigned char *src) {
+#if LANE_BITS == 32
+    if (s.method == WIDEN)
+        return widen(s, p, k, src);
+    if (s.method == GENERAL)
+        return general(s, p, k, src);
+#endif
+    return narrow(s, p, k, src);
+}
+
+_Static_assert(BLOCK % (TOGETHER * LANE_COUNT) == 0, "a block is a whole number of steps");
+
 INLINE void loop(shape s, work w) {
     const plan p = *w.plan; /* a copy, which stores through dst cannot change */
-    for (size_t i = 0; i < w.n; i += LANE_COUNT) {
-        const unsigned char *src = w.src + i * (size_t)s.source_bytes;
-#if LANE_BITS == 32
-        const lanes codes =
-            s.narrows ? narrow(s, &p, w.constants, src) : general(s, &p, w.constants, src);
-#else
-        const lanes codes = narrow(s, &p, w.constants, src);
-#endif
-        store(w.dst + i * (size_t)s.target_bytes, codes, s.target_bytes,
-              8 * s.source_bytes > LANE_BITS);
+    for (const unsigned char *end = w.src + w.n * (size_t)s.source_bytes; w.src < end;) {
+        rounded all[TOGETHER];
+        FOR_EACH (r, all) {
+            *r = load_and_round(s, &p, w.constants, w.src);
+            w.src += LANE_COUNT * (size_t)s.source_bytes;
+        }
+        finish(s, &p, w.constants, all);
+        FOR_EACH (r, all) {
+            store(w.dst, r->code, s.target_bytes, 8 * s.source_bytes > LANE_BITS);
+            w.dst += LANE_COUNT * (size_t)s.target_bytes;
+        }
     }
 }
 
-INLINE void with_rounding(bool narrows, int source_bytes, int target_bytes, work w) {
-    if (w.plan->rounding == ROUND_TO_EVEN)
-        loop((shape){narrows, source_bytes, target_bytes, ROUND_TO_EVEN}, w);
+INLINE void with_rounding(method how, int source_bytes, int target_bytes, work w) {
+    if (how == WIDEN || w.plan->rounding == ROUND_TO_EVEN)
+        loop((shape){how, source_bytes, target_bytes, ROUND_TO_EVEN}, w);
     else if (w.plan->rounding == ROUND_BY_THRESHOLD)
-        loop((shape){narrows, source_bytes, target_bytes, ROUND_BY_THRESHOLD}, w);
+        loop((shape){how, source_bytes, target_bytes, ROUND_BY_THRESHOLD}, w);
     else
-        loop((shape){narrows, source_bytes, target_bytes, ROUND_TO_ODD}, w);
+        loop((shape){how, source_bytes, target_bytes, ROUND_TO_ODD}, w);
 }
 
-INLINE void with_target(bool narrows, int source_bytes, work w) {
+INLINE void with_target(method how, int source_bytes, work w) {
     if (LANE_BITS == 16 || w.plan->to.bytes == 1)
-        with_rounding(narrows, source_bytes, 1, w);
+        with_rounding(how, source_bytes, 1, w);
     else if (w.plan->to.bytes == 2)
-        with_rounding(narrows, source_bytes, 2, w);
+        with_rounding(how, source_bytes, 2, w);
     else
-        with_rounding(narrows, source_bytes, 4, w);
+        with_rounding(how, source_bytes, 4, w);
 }
 
-INLINE void with_source(bool narrows, work w) {
-    if (!narrows && w.plan->from.bytes == 1)
-        with_target(narrows, 1, w);
+INLINE void with_source(method how, work w) {
+    if (how != NARROW && w.plan->from.bytes == 1)
+        with_target(how, 1, w);
     else if (w.plan->from.bytes == 2)
-        with_target(narrows, 2, w);
-    else if (LANE_BITS == 16 || w.plan->from.bytes == 4)
-        with_target(narrows, 4, w);
+        with_target(how, 2, w);
+    else if (LANE_BITS == 16 || how == WIDEN || w.plan->from.bytes == 4)
+        with_target(how, 4, w);
     else
-        with_target(narrows, 8, w);
+        with_target(how, 8, w);
 }
 
 convert_loop PER_BUILD(fpa_convert_);
@@ -66,8 +80,10 @@ void PER_BUILD(fpa_convert_)(const plan *p, const unsigned char *src, unsigned c
     for (int i = 0; i < CONSTANT_COUNT; i++)
         constants[i] = splat(p->constants[i]);
     const work w = {p, constants, src, dst, n};
-    if (LANE_BITS == 16 || p->narrows)
-        with_source(true, w);
+    if (LANE_BITS == 16 || p->method == NARROW)
+        with_source(NARROW, w);
+    else if (p->method == WIDEN)
+        with_source(WIDEN, w);
     else
-        with_source(false, w);
+        with_source(GENERAL, w);
 }

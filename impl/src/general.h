@@ -2,17 +2,16 @@
 #ifndef FPASSAY_GENERAL_H
 #define FPASSAY_GENERAL_H
 
-#include "finish.h"
+#include "source_code.h"
 
 typedef struct {
-    lanes negative;
-    lanes size;        /* the source's magnitude; above SOURCE_LAST_NUMBER for every NaN */
+    lanes negative, size;
     lanes significand; /* its leading one at GENERAL_HIDDEN_BIT; its lowest bit is sticky */
     lanes field;       /* the target's exponent field, were it unbounded and signed */
     mask is_zero;
 } unpacked;
 
-enum { F32_FRACTION_BITS = 23, F32_BIAS = 127, F64_HIGH_FRACTION_BITS = 20 };
+enum { F64_HIGH_FRACTION_BITS = 20 };
 
 /* Takes the exponent field out of a magnitude, and leaves the hidden bit in its place. */
 INLINE lanes significand_of(const plan *p, const lanes k[], lanes size, lanes *field) {
@@ -20,14 +19,9 @@ INLINE lanes significand_of(const plan *p, const lanes k[], lanes size, lanes *f
     return size - ((*field - 1) << p->from.fraction_bits);
 }
 
-INLINE unpacked unpack_code(const plan *p, const lanes k[], lanes code) {
-    unpacked u = {.size = code & k[SOURCE_MAGNITUDE_MASK]};
-    const lanes sign = code & k[SOURCE_SIGN_BIT];
-    u.negative = spread_top_bit(-sign);
-    if (p->from.sign == SIGN_COMPLEMENT)
-        u.size = ((u.size - sign) ^ u.negative) - u.negative;
-    else if (p->from.sign == SIGN_BIT_ONE_ZERO)
-        u.size = choose(equal(u.size, splat(0)), sign, u.size);
+INLINE unpacked unpack_code(int bytes, const plan *p, const lanes k[], const unsigned char *src) {
+    const rounded code = load_code(bytes, p, k, src);
+    unpacked u = {.negative = code.negative, .size = code.size};
     const lanes whole = significand_of(p, k, u.size, &u.field);
     const lanes normalised = as_f32(whole);
     u.is_zero = equal(whole, splat(0));
@@ -59,14 +53,9 @@ INLINE unpacked unpack_f64(const plan *p, const lanes k[], const unsigned char *
     return u;
 }
 
-INLINE unpacked unpack(int bytes, const plan *p, const lanes k[], const unsigned char *src) {
-    if (bytes == 8)
-        return unpack_f64(p, k, src);
-    return unpack_code(p, k, bytes == 4 ? load(src, 4) >> p->from.low_zeros : load(src, bytes));
-}
-
-INLINE lanes general(shape s, const plan *p, const lanes k[], const unsigned char *src) {
-    const unpacked u = unpack(s.source_bytes, p, k, src);
+INLINE rounded general(shape s, const plan *p, const lanes k[], const unsigned char *src) {
+    const unpacked u =
+        s.source_bytes == 8 ? unpack_f64(p, k, src) : unpack_code(s.source_bytes, p, k, src);
     const lanes field = choose(u.is_zero, splat((uint32_t)FIELD_OF_ZERO), u.field);
     const lanes negative = choose(u.is_zero, u.negative & k[SIGN_OF_ZERO], u.negative);
     const lanes raised = most_signed(field, k[TARGET_LEAST_FIELD]);
@@ -74,11 +63,9 @@ INLINE lanes general(shape s, const plan *p, const lanes k[], const unsigned cha
     lanes dropped, kept = split(u.significand, shift, &dropped);
     /* Less one, because the hidden bit adds it back. */
     kept += (least(raised, k[TARGET_MOST_FIELD]) - 1) << p->to.fraction_bits;
-    lanes magnitude = round_and_limit(s, k, kept, dropped, negative);
-    magnitude = choose(greater(k[ZERO_BELOW_FIELD], field), splat(0), magnitude);
-    magnitude = choose(equal(u.size, k[SOURCE_INFINITY]), k[RESULT_OF_INFINITY], magnitude);
-    magnitude = choose(greater(u.size, k[SOURCE_LAST_NUMBER]), k[RESULT_OF_NAN], magnitude);
-    return encode(s, p, k, magnitude, negative);
+    const lanes magnitude = round_and_limit(s, k, kept, dropped, negative);
+    return (rounded){choose(greater(k[ZERO_BELOW_FIELD], field), splat(0), magnitude), u.size,
+                     negative};
 }
 
 #endif

@@ -11,7 +11,7 @@ struct fpa_kernel {
     int source_bits, target_bits; /* of one element in memory */
 };
 
-enum { STAGED_CODES = 32 * BLOCK };
+enum { STAGED_CODES = 16 * BLOCK };
 
 const char *fpa_kernel_status_text(fpa_kernel_status status) {
     static const char *const texts[] = {

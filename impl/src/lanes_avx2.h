@@ -37,16 +37,28 @@ INLINE __m256i pick_bytes(lanes a, __m128i order) {
 
 INLINE lanes subtract_to_zero(lanes a, lanes b) { return (lanes)BINARY(_mm256_subs_epu, a, b); }
 
-/* AVX2 cannot shift 16-bit lanes by their own counts, but the two halves of a product with
- * 2^(16 - count) are the same thing. Each byte of that power is looked up; indices wrap at 16. */
-INLINE lanes split(lanes a, lanes count, lanes *dropped) {
+/* 2^(top - count), for a top of 15 or 16. Each byte of it is looked up; indices wrap at 16. */
+INLINE lanes power_of_two(int top, lanes count) {
     const __m256i powers = _mm256_broadcastsi128_si256(
         _mm_setr_epi8(1, 0, 0, 0, 0, 0, 0, 0, 0, -128, 64, 32, 16, 8, 4, 2));
-    const __m256i indices =
-        pick_bytes(count, _mm_setr_epi8(0, 0, 2, 2, 4, 4, 6, 6, 8, 8, 10, 10, 12, 12, 14, 14));
-    const lanes scale = (lanes)_mm256_shuffle_epi8(powers, (__m256i)((lanes)indices + 0x0800));
+    const lanes in_both_bytes = (lanes)pick_bytes(
+        count, _mm_setr_epi8(0, 0, 2, 2, 4, 4, 6, 6, 8, 8, 10, 10, 12, 12, 14, 14));
+    const lanes indices = in_both_bytes + (lane)(0x0800 + 0x0101 * (16 - top));
+    return (lanes)_mm256_shuffle_epi8(powers, (__m256i)indices);
+}
+
+/* AVX2 cannot shift 16-bit lanes by their own counts, but it can multiply them. */
+INLINE lanes split(lanes a, lanes count, lanes *dropped) {
+    const lanes scale = power_of_two(16, count);
     *dropped = a * scale;
     return (lanes)BINARY(_mm256_mulhi_epu, a, scale);
+}
+
+/* This multiply rounds ties up, so it is given one less unless the lowest kept bit is odd. */
+#define HAS_SHIFT_TO_EVEN
+INLINE lanes shift_to_even(lanes a, lanes count) {
+    const lanes scale = power_of_two(15, count), is_odd = (a * scale) >> 15;
+    return (lanes)BINARY(_mm256_mulhrs_epi, a - 1 + is_odd, scale);
 }
 
 INLINE lanes load(const unsigned char *src, int bytes) {

@@ -26,6 +26,9 @@ INLINE lanes split(lanes a, lanes count, lanes *dropped) {
     return a >> count;
 }
 
+/* A header that has a quicker way than `split` to round a >> count to nearest even, for
+ * a < 2^(LANE_BITS - 1), defines HAS_SHIFT_TO_EVEN and shift_to_even(a, count). */
+
 /* 32: the f32 code of an integer below 2^24. Exact, so no mode or flag plays a part. */
 INLINE lanes as_f32(lanes a) {
     const float value = (float)(int32_t)a;

@@ -5,7 +5,7 @@
 #include "plan.h"
 
 /* The loops take whole blocks only. A block is a whole number of vectors in every build. */
-enum { BLOCK = 64 };
+enum { BLOCK = 128 };
 
 typedef void convert_loop(const plan *p, const unsigned char *src, unsigned char *dst, size_t n);
 

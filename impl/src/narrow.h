@@ -16,21 +16,20 @@ INLINE lanes load_word(const unsigned char *src, int bytes) {
 /* Subtracting MOST_OFFSET from the exponent field rebiases a value that is normal in the target.
  * A smaller one has its field brought down to 1, which is its hidden bit (a source subnormal keeps
  * its 0), and is shifted further by as much as its offset fell short. */
-INLINE lanes narrow(shape s, const plan *p, const lanes k[], const unsigned char *src) {
+INLINE rounded narrow(shape s, const plan *p, const lanes k[], const unsigned char *src) {
     const lanes word = load_word(src, s.source_bytes);
     const lanes size = word & splat(TOP_BIT - 1), negative = spread_top_bit(word);
     const lanes offset =
         least(subtract_to_zero(size, k[HIDDEN_BIT]), k[MOST_OFFSET]) & k[EXPONENT_MASK];
     const lanes shift =
         least(k[SHIFT_AT_NO_OFFSET] - (offset >> p->word_fraction_bits), k[MOST_SHIFT]);
+#ifdef HAS_SHIFT_TO_EVEN
+    if (s.rounding == ROUND_TO_EVEN)
+        return (rounded){least(shift_to_even(size - offset, shift), k[LIMIT]), size, negative};
+#endif
     lanes dropped;
     const lanes kept = split(size - offset, shift, &dropped);
-    lanes magnitude = round_and_limit(s, k, kept, dropped, negative);
-    if (p->infinity_needs_select)
-        magnitude = choose(equal(size, k[SOURCE_INFINITY]), k[RESULT_OF_INFINITY], magnitude);
-    if (p->nan_needs_select)
-        magnitude = choose(greater(size, k[SOURCE_INFINITY]), k[RESULT_OF_NAN], magnitude);
-    return encode(s, p, k, magnitude, negative);
+    return (rounded){round_and_limit(s, k, kept, dropped, negative), size, negative};
 }
 
 #endif

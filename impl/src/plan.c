@@ -67,27 +67,55 @@ static bool plan_narrowing(plan *p, int lane_bits) {
     const int least_dropped = 8 * from->bytes > lane_bits ? 2 : 1;
     if (!is_ieee_word(from) || to->lacks_zero || most_offset < 0 || dropped_bits < least_dropped)
         return false;
+    p->method = NARROW;
     p->lane_bits = lane_bits;
     p->word_fraction_bits = fraction_bits;
     uint32_t *k = p->constants;
     k[HIDDEN_BIT] = UINT32_C(1) << fraction_bits;
-    k[EXPONENT_MASK] = k[SOURCE_INFINITY] = ones(exponent_bits(from)) << fraction_bits;
+    k[EXPONENT_MASK] = ones(exponent_bits(from)) << fraction_bits;
+    k[SOURCE_INFINITY] = k[SOURCE_LAST_NUMBER] = k[EXPONENT_MASK];
     k[MOST_OFFSET] = (uint32_t)most_offset << fraction_bits;
     k[SHIFT_AT_NO_OFFSET] = (uint32_t)(dropped_bits + most_offset);
     k[MOST_SHIFT] = (uint32_t)fraction_bits + 2;
     return true;
 }
 
-static void plan_general(plan *p) {
-    const layout *from = &p->from, *to = &p->to;
+static void plan_source_code(plan *p) {
+    const layout *from = &p->from;
     p->lane_bits = 32;
-    /* With this bias or more the target may have a level, or half of one, under 2^-1022. */
-    p->reaches_f64_subnormals = to->bias + to->fraction_bits >= from->bias - 2;
     uint32_t *k = p->constants;
     k[SOURCE_SIGN_BIT] = sign_bit(from);
     k[SOURCE_MAGNITUDE_MASK] = ones(from->width) & ~sign_bit(from);
     k[SOURCE_INFINITY] = from->infinity;
     k[SOURCE_LAST_NUMBER] = from->largest + (from->infinity != NO_MAGNITUDE);
+}
+
+static bool plan_widening(plan *p) {
+    const layout *from = &p->from, *to = &p->to;
+    const int added_bits = to->fraction_bits - from->fraction_bits, rebias = to->bias - from->bias;
+    const bool subnormals_fit = rebias == 0 || rebias >= from->fraction_bits;
+    if (from->bytes > 4 || from->lacks_zero || to->lacks_zero || added_bits < 0 ||
+        !subnormals_fit ||
+        ((uint64_t)from->largest << added_bits) + ((uint64_t)rebias << to->fraction_bits) >
+            to->largest)
+        return false;
+    p->method = WIDEN;
+    plan_source_code(p);
+    uint32_t *k = p->constants;
+    k[HIDDEN_BIT] = UINT32_C(1) << from->fraction_bits;
+    k[REBIAS_OF_NORMAL] = (uint32_t)rebias << to->fraction_bits;
+    k[REBIAS_OF_SUBNORMAL] = (uint32_t)(rebias + 1 - from->fraction_bits - F32_BIAS)
+                             << to->fraction_bits;
+    return true;
+}
+
+static void plan_general(plan *p) {
+    const layout *from = &p->from, *to = &p->to;
+    p->method = GENERAL;
+    plan_source_code(p);
+    /* With this bias or more the target may have a level, or half of one, under 2^-1022. */
+    p->reaches_f64_subnormals = to->bias + to->fraction_bits >= from->bias - 2;
+    uint32_t *k = p->constants;
     k[SOURCE_LEAST_FIELD] = !from->lacks_zero;
     k[REBIAS] = (uint32_t)(to->bias - from->bias - from->fraction_bits);
     k[TARGET_LEAST_FIELD] = !to->lacks_zero;
@@ -125,7 +153,7 @@ static void plan_finish(plan *p, const struct mode *mode, const struct policy *p
     k[MOST_UNSIGNED_ZERO] = to->lacks_zero ? UINT32_MAX : 0;
 
     /* narrow.h takes Inf and NaN for large numbers, which may reach the right code unaided. */
-    const bool specials_reach_limit = p->narrows && k[LIMIT_FLIP] == 0 &&
+    const bool specials_reach_limit = p->method == NARROW && k[LIMIT_FLIP] == 0 &&
                                       (k[SOURCE_INFINITY] - k[MOST_OFFSET]) >>
                                           (p->word_fraction_bits - to->fraction_bits) >= k[LIMIT];
     p->infinity_needs_select = !specials_reach_limit || k[RESULT_OF_INFINITY] != k[LIMIT];
@@ -146,8 +174,8 @@ fpa_kernel_status fpa_plan_make(const fpa_kernel_spec *spec, bool has_short_lane
         return FPA_KERNEL_UNKNOWN_OVERFLOW;
 
     const bool fits_short_lanes = has_short_lanes && made->from.bytes <= 4 && made->to.bytes == 1;
-    made->narrows = (fits_short_lanes && plan_narrowing(made, 16)) || plan_narrowing(made, 32);
-    if (!made->narrows)
+    if (!(fits_short_lanes && plan_narrowing(made, 16)) && !plan_narrowing(made, 32) &&
+        !plan_widening(made))
         plan_general(made);
     plan_finish(made, mode, policy);
     return FPA_KERNEL_OK;

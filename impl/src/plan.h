@@ -6,20 +6,22 @@
 
 #include <fpassay/kernels.h>
 
+/* Each has a header of that name. */
+typedef enum { NARROW, WIDEN, GENERAL } method;
+
 /* The seven modes need three pieces of code: the rest differ in constants. */
 typedef enum { ROUND_TO_EVEN, ROUND_BY_THRESHOLD, ROUND_TO_ODD } rounding_style;
 
 /* Constants that a loop copies to every lane. */
 enum {
     /* narrow.h, about the source word at the top of a lane */
-    HIDDEN_BIT,
     EXPONENT_MASK,
     MOST_OFFSET,
     SHIFT_AT_NO_OFFSET,
+    /* widen.h */
+    REBIAS_OF_NORMAL,
+    REBIAS_OF_SUBNORMAL,
     /* general.h */
-    SOURCE_SIGN_BIT,
-    SOURCE_MAGNITUDE_MASK,
-    SOURCE_LAST_NUMBER,
     SOURCE_LEAST_FIELD,
     REBIAS,
     TARGET_LEAST_FIELD,
@@ -27,10 +29,14 @@ enum {
     ZERO_BELOW_FIELD,
     SIGN_OF_ZERO,
     NORMAL_SHIFT,
-    /* both */
-    SOURCE_INFINITY,
+    /* more than one of those */
+    HIDDEN_BIT,
+    SOURCE_SIGN_BIT,
+    SOURCE_MAGNITUDE_MASK,
     MOST_SHIFT,
     /* finish.h */
+    SOURCE_INFINITY,
+    SOURCE_LAST_NUMBER,
     THRESHOLD,
     THRESHOLD_FLIP, /* XORed in for a negative value */
     LIMIT,
@@ -44,6 +50,8 @@ enum {
 };
 
 enum {
+    F32_FRACTION_BITS = 23,
+    F32_BIAS = 127,
     GENERAL_HIDDEN_BIT = 29, /* leaves room to shift a whole significand below the half */
     FIELD_OF_ZERO = -(1 << 20)
 };
@@ -51,7 +59,7 @@ enum {
 typedef struct {
     layout from, to;
     rounding_style rounding;
-    bool narrows;           /* narrow.h applies; otherwise general.h */
+    method method;
     int lane_bits;          /* 16 or 32 */
     int word_fraction_bits; /* narrow.h: below the exponent of the word in a lane */
     bool infinity_needs_select, nan_needs_select; /* false where the limit gives their results */
