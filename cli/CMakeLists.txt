@@ -3,3 +3,10 @@ add_executable(fpassay src/bench.c src/check.c src/convert.c src/formats.c src/m
 target_link_libraries(fpassay PRIVATE fpassay_conformance fpassay_tools fpassay_vectors)
 target_compile_definitions(fpassay PRIVATE FPASSAY_VERSION="${PROJECT_VERSION}")
 set_target_properties(fpassay PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+fpa_test(test_command LIBRARIES PkgConfig::JANSSON)
+if(FPASSAY_TESTS)
+  target_compile_definitions(test_command PRIVATE FPASSAY_FOLDER="$<TARGET_FILE_DIR:fpassay>"
+                                                  EXAMPLE_PATH="$<TARGET_FILE:my_bf16>")
+  add_dependencies(test_command fpassay my_bf16)
+endif()

@@ -4,3 +4,7 @@ fpa_room(fpassay_conformance
           stage_values.c trial.c worker.c
   PUBLIC fpassay_oracle fpassay_reports
   PRIVATE fpassay_vectors fpassay_kernels ${CMAKE_DL_LIBS} m)
+
+fpa_test(test_broken_kernels SOURCES mutants.c LIBRARIES fpassay_conformance m)
+fpa_test(test_levels LIBRARIES fpassay_conformance)
+fpa_test(test_own_kernels SLOW LIBRARIES fpassay_conformance)

@@ -24,3 +24,5 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|amd64|AMD64)$")
   fpa_lanes(avx2 BITS 16 32 FLAGS -mavx2 ${interleave})
   fpa_lanes(avx512 BITS 16 32 FLAGS -mavx512f -mavx512bw -mavx512vl -mavx512dq ${interleave})
 endif()
+
+fpa_test(test_kernels LIBRARIES fpassay_kernels m)

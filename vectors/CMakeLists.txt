@@ -2,3 +2,6 @@ fpa_room(fpassay_vectors
   SOURCES codes.c golden.c ladder_inputs.c magnitudes.c quick_inputs.c shuffled_inputs.c
           word_reader.c
   PUBLIC fpassay_oracle)
+
+fpa_test(test_codes LIBRARIES fpassay_vectors)
+fpa_test(test_inputs LIBRARIES fpassay_vectors)

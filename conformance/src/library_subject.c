@@ -13,6 +13,14 @@ static void run_function(void *address, const void *src, void *dst, size_t n) {
     function(src, dst, n);
 }
 
+/* dlsym also searches what the library links against, where a mistyped name could find libc. */
+static bool is_defined_in(void *library, void *address) {
+    void *own, *owner;
+    Dl_info info;
+    return dlinfo(library, RTLD_DI_LINKMAP, &own) == 0 &&
+           dladdr1(address, &info, &owner, RTLD_DL_LINKMAP) && owner == own;
+}
+
 /* The library stays loaded until its worker ends. */
 static bool open_function(const fpa_subject *subject, const fpa_conversion *conversion,
                           fpa_callable *callable, fpa_error *error) {
@@ -25,7 +33,7 @@ static bool open_function(const fpa_subject *subject, const fpa_conversion *conv
     if (!library)
         return fpa_fail(error, "--lib: %s", dlerror());
     void *address = dlsym(library, symbol);
-    if (!address)
+    if (!address || !is_defined_in(library, address))
         return fpa_fail(error,
                         "--symbol: %.200s does not export '%.100s'; a C++ function needs "
                         "extern \"C\"",

@@ -1,0 +1,152 @@
+/* The built command, through a shell. $LIB holds examples/my_bf16.c. */
+#include "test_main.h"
+
+#include <jansson.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+
+static char output[1 << 16];
+
+static int run(const char *command) {
+    char path[8192];
+    snprintf(path, sizeof path, "%s:%s", FPASSAY_FOLDER, getenv("PATH"));
+    setenv("PATH", path, 1);
+    setenv("LIB", EXAMPLE_PATH, 1);
+    unsetenv("FPASSAY_ISA");
+    FILE *pipe = popen(command, "r");
+    REQUIRE(pipe, "cannot run %s", command);
+    output[fread(output, 1, sizeof output - 1, pipe)] = '\0';
+    const int status = pclose(pipe);
+    return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
+}
+
+#define BF16 "fpassay check --from f32 --to bf16 --lib \"$LIB\" "
+
+// clang-format off
+static const struct {
+    const char *command;
+    int status;
+    const char *shows;
+} calls[] = {
+    {"fpassay formats", 0, "e4m3fn          8   4    3     7  448 "},
+    {"fpassay formats FLOAT8_E4M3", 0, "\ne4m3ieee "},
+    {"fpassay formats e2m1 | tr -s ' '", 0, "\n0xf -6 -0x1.8p+2 normal 0\n"},
+    {"fpassay convert --from f32 --to e4m3 0x43e80000 0x43e80001", 0, "0x7e  448  inexact\n0x7f  nan  overflow,inexact  (or any NaN)\n"},
+    {"fpassay convert -1.5 --to e2m1 -inf -0x1.8p1", 0, "0xb  -1.5  exact\n0xf  -6  inexact\n0xd  -3  exact\n"},
+    {"fpassay convert --to e4m3fn 8.50000000001", 0, "0x51  9"},
+    {"fpassay convert --from f32 --to e4m3fn 8.50000000001", 0, "0x50  8  inexact  (read as f32 0x41080000)"},
+    {"printf '\\357\\273\\2771 # one\\r\\n\\r\\n 2\\t3' | fpassay convert --to e2m1", 0, "0x2  1  exact\n0x4  2  exact\n0x5  3  exact\n"},
+    {"fpassay check --from f16 --to e2m1 --isa scalar", 0, "Checks that tried every input: 1."},
+    {"FPASSAY_ISA=scalar fpassay check --from e5m2 --round rne", 0, "PASS: 9 passed, 0 failed, 0 skipped."},
+    {BF16 "--symbol nearest_even --level quick", 0, "Checks that tried a sample: 1."},
+    {BF16 "--symbol add_half --level quick", 1, "--symbol add_half --input 0x00008000\n"},
+    {BF16 "--symbol add_half --level quick | sed -n 's/^  replay: //p' | sh", 1, "1 of 1 results wrong"},
+    {BF16 "--symbol add_half --input 0x3f808000 --ranks 1", 0, "only under --ranks 1: 1."},
+    {"cd \"${LIB%/*}\" && fpassay check --from f32 --to bf16 --lib my_bf16.so --symbol add_half --input 0x1", 0, "PASS"},
+    {"fpassay bench --from f16 --to e2m1 --peer-python ./absent", 0, "skipped: cannot run ./absent"},
+    {"fpassay bench --from f16 --to e5m2 --isa scalar --peer-python ./absent --json -", 0, "\"ns_per_element\""},
+    {"fpassay check --help", 0, "--ranks N"},
+};
+
+static const struct {
+    const char *command, *says;
+} refusals[] = {
+    {"fpassay", "no command"},
+    {"fpassay chek", "'chek'"},
+    {"fpassay formats e9m9", "unknown format 'e9m9'"},
+    {"fpassay check --form f32", "does not take --form"},
+    {"fpassay check --fro f32", "does not take --fro"},
+    {"fpassay check f32", "does not take 'f32'"},
+    {"fpassay check --from", "--from needs a value"},
+    {"fpassay check --json --level quick", "--json needs a value"},
+    {"fpassay check --round rne --round rtz", "twice"},
+    {"fpassay check --round up", "rne, rna"},
+    {"fpassay check --ranks -1", "--ranks: '-1'"},
+    {"fpassay check --to f64", "source only"},
+    {"fpassay check --from f32 --to f16 --packed", "4 or 6 bits"},
+    {"fpassay check --from f32 --to f16 --flush in", "our kernels have no --flush"},
+    {"fpassay check --from f32 --to exp=3,frac=1", "no kernel"},
+    {"fpassay check --isa mmx", "available here: scalar"},
+    {"FPASSAY_ISA=mmx fpassay check", "FPASSAY_ISA=mmx"},
+    {"fpassay check --lib \"$LIB\" --symbol add_half", "needs --from and --to"},
+    {BF16, "go together"},
+    {BF16 "--symbol absent", "does not export 'absent'"},
+    {BF16 "--symbol abort", "does not export 'abort'"},
+    {"fpassay check --from f32 --to bf16 --lib libm.so.6 --symbol sin", "./libm.so.6"},
+    {"fpassay check --json absent/out.json", "cannot write 'absent/out.json'"},
+    {"fpassay convert 1", "needs --to"},
+    {"fpassay convert --from e2m1 --to f32 0x1 0x10", "value 2: 0x10 does not fit e2m1"},
+    {"fpassay convert --to f16 0x3c00", "ambiguous"},
+    {"fpassay convert --from e2m1 --to f16 nan", "no code for nan"},
+    {"printf '# a\\r\\n\\r1,5\\n' | fpassay convert --to f16", "line 3: '1,5'"},
+    {"printf '\\377\\3761\\0' | fpassay convert --to f16", "UTF-16"},
+    {"head -c 70000 /dev/zero | tr '\\0' 1 | fpassay convert --to f16", "more than 65536"},
+    {"fpassay convert --to f16 </dev/null", "no values"},
+    {"fpassay formats >/dev/full", "cannot write standard output"},
+};
+// clang-format on
+
+START_TEST(a_call_gives_its_status_and_output) {
+    const int status = run(calls[_i].command);
+    ck_assert_msg(status == calls[_i].status && strstr(output, calls[_i].shows), "%s: %d\n%.2000s",
+                  calls[_i].command, status, output);
+}
+END_TEST
+
+START_TEST(a_wrong_call_says_why_and_nothing_else) {
+    char command[512];
+    snprintf(command, sizeof command, "{ %s; } 2>&1", refusals[_i].command);
+    const int status = run(command);
+    ck_assert_msg(status == 2 && strncmp(output, "fpassay: ", 9) == 0 &&
+                      strstr(output, refusals[_i].says) && strchr(output, '\n')[1] == '\0',
+                  "%s: %d\n%.2000s", command, status, output);
+}
+END_TEST
+
+/* add_half is wrong on the ties above the 32,640 even finite codes. Of each sign's NaNs it also
+ * loses the 32,767 lowest to Inf and the 32,768 highest to a zero. */
+static void require_add_half_json(const char *level, bool exhaustive) {
+    char command[256];
+    snprintf(command, sizeof command, BF16 "--symbol add_half --level %s --json -", level);
+    ck_assert_int_eq(run(command), 1);
+    json_error_t error;
+    json_t *document = json_loads(output, 0, &error);
+    const char *verdict, *check_verdict, *input, *got, *want;
+    json_int_t inputs, mismatches, unranked;
+    int version, is_exhaustive, distance;
+    const int unpacked = json_unpack_ex(
+        document, &error, 0, "{si ss s[{ss sI sb sI sI si s[] s[{ss ss s[s!]}]}!]}",
+        "format_version", &version, "verdict", &verdict, "checks", "verdict", &check_verdict,
+        "inputs", &inputs, "exhaustive", &is_exhaustive, "mismatches", &mismatches,
+        "unranked_mismatches", &unranked, "max_rank_distance", &distance, "faults", "examples",
+        "input", &input, "got", &got, "want", &want);
+    REQUIRE(unpacked == 0, "%s", error.text);
+    ck_assert_int_eq(version, 1);
+    ck_assert(strcmp(verdict, "fail") == 0 && strcmp(check_verdict, "fail") == 0);
+    ck_assert_int_eq(is_exhaustive, exhaustive);
+    ck_assert_int_eq(inputs == INT64_C(1) << 32, exhaustive);
+    ck_assert_int_eq(mismatches - unranked, 32640);
+    ck_assert(exhaustive ? unranked == 131070 : unranked > 0);
+    ck_assert_int_eq(distance, 1);
+    ck_assert(!strcmp(input, "0x00008000") && !strcmp(got, "0x0001") && !strcmp(want, "0x0000"));
+    json_decref(document);
+}
+
+START_TEST(json_has_the_promised_keys) { require_add_half_json("quick", false); }
+END_TEST
+
+START_TEST(a_sweep_of_f32_counts_every_mismatch) { require_add_half_json("standard", true); }
+END_TEST
+
+Suite *fpa_test_suite(void) {
+    Suite *suite = suite_create("command");
+    TCase *tests = fpa_test_case(suite, "calls");
+    tcase_add_loop_test(tests, a_call_gives_its_status_and_output, 0, COUNT(calls));
+    tcase_add_loop_test(tests, a_wrong_call_says_why_and_nothing_else, 0, COUNT(refusals));
+    tcase_add_test(tests, json_has_the_promised_keys);
+    tcase_add_test(tests, a_sweep_of_f32_counts_every_mismatch);
+    return suite;
+}

@@ -1,0 +1,56 @@
+#!/bin/sh
+# Usage: install-dependencies.sh build|lint
+# Installs what is missing with the system's package manager, or prints the command that would.
+set -eu
+
+# group | how to tell that it is there | apt-get | dnf | pacman | zypper
+# shellcheck disable=SC2016 # missing() expands it
+needs='build|command -v ${CC:-cc}|gcc libc6-dev|gcc|gcc|gcc
+build|command -v cmake|cmake|cmake|cmake|cmake
+build|command -v pkg-config|pkg-config|pkgconf-pkg-config|pkgconf|pkgconf-pkg-config
+build|pkg-config --exists gmp|libgmp-dev|gmp-devel|gmp|gmp-devel
+build|pkg-config --exists mpfr|libmpfr-dev|mpfr-devel|mpfr|mpfr-devel
+build|pkg-config --exists jansson|libjansson-dev|jansson-devel|jansson|libjansson-devel
+build|pkg-config --exists check|check|check-devel|check|check-devel
+lint|command -v clang-format|clang-format|clang-tools-extra|clang|clang-tools
+lint|command -v clang-tidy|clang-tidy|clang-tools-extra|clang|clang-tools
+lint|command -v shellcheck|shellcheck|ShellCheck|shellcheck|ShellCheck
+lint|python3 -m ensurepip --version|python3-venv|python3|python|python3'
+
+# The given column of each row of the group that is not satisfied.
+missing() {
+    echo "$needs" | while IFS= read -r row; do
+        if [ "${row%%|*}" = "$group" ] && ! eval "$(echo "$row" | cut -d'|' -f2)" >/dev/null 2>&1; then
+            printf ' %s' "$(echo "$row" | cut -d'|' -f"$1")"
+        fi
+    done
+}
+
+group=${1:?usage: install-dependencies.sh build|lint}
+[ -n "$(missing 3)" ] || exit 0
+
+sudo=
+[ "$(id -u)" = 0 ] || sudo='sudo '
+if command -v apt-get >/dev/null; then
+    # One stale source fails the update, and need not stop the install.
+    install="${sudo}apt-get update; ${sudo}apt-get install -y --no-install-recommends$(missing 3)"
+elif command -v dnf >/dev/null; then
+    install="${sudo}dnf install -y$(missing 4)"
+elif command -v pacman >/dev/null; then
+    install="${sudo}pacman -S --needed --noconfirm$(missing 5)"
+elif command -v zypper >/dev/null; then
+    install="${sudo}zypper --non-interactive install$(missing 6)"
+else
+    echo "fpassay needs these, by their Debian names, and knows no package manager here:$(missing 3)" >&2
+    exit 2
+fi
+
+# sudo may ask for a password only where someone can type it.
+if [ -z "$sudo" ] || { command -v sudo >/dev/null && { [ -t 0 ] || sudo -n true 2>/dev/null; }; }; then
+    printf 'fpassay needs packages that are missing, and will now run:\n    %s\n' "$install"
+    if DEBIAN_FRONTEND=noninteractive sh -c "$install" && [ -z "$(missing 3)" ]; then
+        exit 0
+    fi
+fi
+printf 'fpassay cannot install what it needs. Run this, then try again:\n    %s\n' "$install" >&2
+exit 2

@@ -1,0 +1,187 @@
+/* Every stage must fail on a kernel with the fault that it looks for. */
+#include "mutants.h"
+#include "named.h"
+
+#include <string.h>
+
+static fpa_results results;
+
+static const fpa_check *check(const char *from, fpa_subject subject, fpa_request request) {
+    const fpa_conversion c = conversion_named(from, "e4m3fn", FPA_RNE, FPA_OVERFLOW_IEEE);
+    request.conversions = &c, request.conversion_count = 1;
+    request.subjects = &subject, request.subject_count = 1;
+    fpa_error error;
+    fpa_results_free(&results);
+    REQUIRE(fpa_check_run(&request, &results, &error), "%s", error.message);
+    return results.checks;
+}
+
+static const fpa_check *quick(mutant *function) {
+    return check("f32", mutant_subject(&function), (fpa_request){0});
+}
+
+static const fpa_check *sweep(mutant *function) {
+    return check("exp=8,frac=15", mutant_subject(&function),
+                 (fpa_request){.settings.level = FPA_STANDARD});
+}
+
+static const fpa_check *within(mutant *function, uint64_t ranks) {
+    return check("f32", mutant_subject(&function),
+                 (fpa_request){.settings = {.has_tolerance = true, .ranks = ranks}});
+}
+
+// clang-format off
+static const struct {
+    mutant *function;
+    fpa_stage stage;
+    fpa_verdict values; /* a pass shows that the stage finds what values alone cannot */
+    const char *words;
+} faults[] = {
+    {ties_away,               FPA_STAGE_VALUES,         FPA_FAIL, ""},
+    {loses_sign_of_zero,      FPA_STAGE_VALUES,         FPA_FAIL, ""},
+    {writes_nothing,          FPA_STAGE_VALUES,         FPA_FAIL, ""},
+    {changes_source,          FPA_STAGE_VALUES,         FPA_FAIL, "changed src"},
+    {aborts_on_nan,           FPA_STAGE_VALUES,         FPA_FAIL, "signal 6"},
+    {exits_on_nan,            FPA_STAGE_VALUES,         FPA_FAIL, "status 0"},
+    {follows_neighbour,       FPA_STAGE_SHUFFLED,       FPA_PASS, ""},
+    {fails_long_arrays,       FPA_STAGE_SHUFFLED,       FPA_PASS, ""},
+    {tail_drops_sticky_bits,  FPA_STAGE_ONE_BY_ONE,     FPA_PASS, ""},
+    {skips_last_of_193,       FPA_STAGE_LENGTHS,        FPA_PASS, ""},
+    {writes_past_end,         FPA_STAGE_LENGTHS,        FPA_PASS, "past the end of dst in a call with n = 1 "},
+    {writes_before_start,     FPA_STAGE_LENGTHS,        FPA_PASS, "before the start of dst in a call with n = 5 "},
+    {needs_multiple_of_24,    FPA_STAGE_LENGTHS,        FPA_FAIL, "n = 1 "},
+    {needs_aligned_source,    FPA_STAGE_ALIGNMENT,      FPA_PASS, ""},
+    {needs_aligned_target,    FPA_STAGE_ALIGNMENT,      FPA_PASS, ""},
+    {reads_past_end,          FPA_STAGE_GUARD_PAGES,    FPA_PASS, "ending at a guard page"},
+    {reads_before_start,      FPA_STAGE_GUARD_PAGES,    FPA_PASS, "starting at a guard page"},
+    {follows_rounding_mode,   FPA_STAGE_ENVIRONMENTS,   FPA_PASS, ""},
+    {leaves_rounding_changed, FPA_STAGE_ENVIRONMENTS,   FPA_PASS, "controls changed"},
+#ifdef __x86_64__
+    {follows_flush_mode,      FPA_STAGE_ENVIRONMENTS,   FPA_PASS, ""},
+#endif
+    {swaps_two_levels,        FPA_STAGE_MONOTONE,       FPA_FAIL, "gives 0xc0 (-2), but the larger"},
+    {skips_a_level,           FPA_STAGE_LEVELS_REACHED, FPA_FAIL, "0x41 (2.25)"},
+    {skips_a_level,           FPA_STAGE_REPRESENTABLE,  FPA_FAIL, "(2.25), which became 0x42"},
+    {loses_sign_of_zero,      FPA_STAGE_ROUND_TRIP,     FPA_FAIL, "0x80 (-0) went"},
+    {truncates_negatives,     FPA_STAGE_SIGN_SYMMETRY,  FPA_FAIL, "its negative"},
+    {two_ranks_high,          FPA_STAGE_MODE_ORDER,     FPA_FAIL, "rdn gives 0x38 (1) and rup gives 0x39"},
+};
+// clang-format on
+
+START_TEST(a_stage_finds_its_fault) {
+    const fpa_check *result = quick(faults[_i].function);
+    const fpa_stage_result *stage = &result->stages[faults[_i].stage];
+    ck_assert_int_eq(fpa_results_verdict(&results), FPA_FAIL);
+    ck_assert_int_eq(fpa_stage_verdict(stage), FPA_FAIL);
+    ck_assert_int_eq(fpa_stage_verdict(&result->stages[FPA_STAGE_VALUES]), faults[_i].values);
+    ck_assert_msg(strstr(stage->finding->problem, faults[_i].words), "%s", stage->finding->problem);
+}
+END_TEST
+
+START_TEST(right_kernels_pass_every_stage) {
+    const fpa_check *result = _i == 0 ? quick(right) : _i == 1 ? quick(other_nan) : sweep(right_24);
+    const bool swept = _i == 2;
+    for (int i = 0; i < FPA_STAGE_COUNT; i++)
+        ck_assert_int_eq(fpa_stage_verdict(&result->stages[i]),
+                         i != FPA_STAGE_SWEEP || swept ? FPA_PASS : FPA_SKIPPED);
+    ck_assert_int_eq(fpa_check_verdict(result), FPA_PASS);
+    ck_assert_int_eq(fpa_check_is_exhaustive(result), swept);
+}
+END_TEST
+
+/* Of each sign, 64 ties lie above an even code: 0x00, 0x02 and so on to 0x7e, where it is NaN. */
+START_TEST(a_sweep_counts_each_input_once) {
+    const fpa_check *result = sweep(ties_away_24);
+    const fpa_tally *tally = &result->stages[fpa_check_main_stage(result)].tally;
+    ck_assert_uint_eq(tally->inputs, 1 << 24);
+    ck_assert_uint_eq(tally->mismatches, 128);
+    ck_assert_uint_eq(tally->unranked, 2);
+    ck_assert_uint_eq(tally->max_rank_distance, 1);
+    const fpa_tally *shuffled = &result->stages[FPA_STAGE_SHUFFLED].tally;
+    ck_assert_uint_gt(shuffled->repeats, 0);
+    ck_assert_uint_eq(shuffled->repeats, shuffled->mismatches);
+}
+END_TEST
+
+START_TEST(a_sweep_finds_one_wrong_input) {
+    const fpa_check *result = sweep(one_wrong_input_24);
+    const fpa_stage_result *stage = &result->stages[FPA_STAGE_SWEEP];
+    ck_assert_int_eq(fpa_stage_verdict(&result->stages[FPA_STAGE_VALUES]), FPA_PASS);
+    ck_assert_int_eq(fpa_check_verdict(result), FPA_FAIL);
+    ck_assert_uint_eq(stage->tally.mismatches, 1);
+    ck_assert_uint_eq(stage->tally.max_rank_distance, 3);
+    ck_assert_uint_eq(stage->finding->wrong.items[0].input, ODD_ONE_24);
+    ck_assert(stage->finding->first_fails_alone);
+}
+END_TEST
+
+START_TEST(a_sweep_that_crashed_is_not_exhaustive) {
+    const fpa_check *result = sweep(aborts_on_one_input_24);
+    ck_assert_int_eq(fpa_check_verdict(result), FPA_FAIL);
+    ck_assert(!fpa_check_is_exhaustive(result));
+    ck_assert_ptr_nonnull(strstr(result->stages[FPA_STAGE_SWEEP].finding->problem, "0x3f9000"));
+}
+END_TEST
+
+START_TEST(a_tolerance_allows_its_ranks_and_no_more) {
+    ck_assert_int_eq(fpa_check_verdict(within(loses_sign_of_zero, 0)), FPA_PASS);
+    ck_assert_int_eq(fpa_check_verdict(within(skips_a_level, 0)), FPA_FAIL);
+    ck_assert_int_eq(fpa_check_verdict(within(skips_a_level, 1)), FPA_PASS);
+    ck_assert_int_eq(fpa_check_verdict(within(two_ranks_high, 1)), FPA_FAIL);
+    ck_assert_uint_eq(within(two_ranks_high, 2)->stages[FPA_STAGE_VALUES].tally.tolerated, 1);
+    /* 464 becomes NaN, which is adjacent to nothing. */
+    ck_assert_uint_eq(within(ties_away, 1000)->stages[FPA_STAGE_VALUES].tally.mismatches, 2);
+}
+END_TEST
+
+START_TEST(declared_limits_are_kept) {
+    mutant *function = needs_multiple_of_24;
+    fpa_subject subject = mutant_subject(&function);
+    subject.facts.multiple = 24;
+    ck_assert_int_eq(fpa_check_verdict(check("f32", subject, (fpa_request){0})), FPA_PASS);
+    function = follows_rounding_mode;
+    subject.facts.all_environments = false;
+    ck_assert_int_eq(fpa_check_verdict(check("f32", subject, (fpa_request){0})), FPA_PASS);
+    function = one_wrong_input_24;
+    const fpa_check *swept =
+        check("exp=8,frac=15", subject, (fpa_request){.settings.level = FPA_FULL});
+    ck_assert_uint_eq(swept->stages[FPA_STAGE_SWEEP].tally.inputs, 1 << 24);
+    ck_assert_uint_eq(swept->stages[FPA_STAGE_SWEEP].tally.mismatches, 1);
+}
+END_TEST
+
+START_TEST(a_hang_fails_one_check_and_spares_the_next) {
+    mutant *const functions[] = {hangs_on_nan, right};
+    const fpa_subject subjects[] = {mutant_subject(&functions[0]), mutant_subject(&functions[1])};
+    const fpa_conversion c = conversion_named("f32", "e4m3fn", FPA_RNE, FPA_OVERFLOW_IEEE);
+    fpa_error error;
+    ck_assert(fpa_check_run(&(fpa_request){&c, 1, subjects, 2, .timeout = 2}, &results, &error));
+    ck_assert_ptr_nonnull(strstr(results.checks[0].stages[0].finding->problem, "within 2 s"));
+    ck_assert_int_eq(fpa_check_verdict(&results.checks[0]), FPA_FAIL);
+    ck_assert_int_eq(fpa_check_verdict(&results.checks[1]), FPA_PASS);
+}
+END_TEST
+
+START_TEST(a_subject_that_cannot_run_is_skipped) {
+    mutant *function = right;
+    fpa_subject subject = mutant_subject(&function);
+    subject.facts.unavailable = "not here";
+    ck_assert_int_eq(fpa_check_verdict(check("f32", subject, (fpa_request){0})), FPA_SKIPPED);
+    ck_assert_int_eq(fpa_results_verdict(&results), FPA_SKIPPED);
+}
+END_TEST
+
+Suite *fpa_test_suite(void) {
+    Suite *suite = suite_create("broken kernels");
+    TCase *tests = fpa_test_case(suite, "stages");
+    tcase_add_loop_test(tests, a_stage_finds_its_fault, 0, COUNT(faults));
+    tcase_add_loop_test(tests, right_kernels_pass_every_stage, 0, 3);
+    tcase_add_test(tests, a_sweep_counts_each_input_once);
+    tcase_add_test(tests, a_sweep_finds_one_wrong_input);
+    tcase_add_test(tests, a_sweep_that_crashed_is_not_exhaustive);
+    tcase_add_test(tests, a_tolerance_allows_its_ranks_and_no_more);
+    tcase_add_test(tests, declared_limits_are_kept);
+    tcase_add_test(tests, a_hang_fails_one_check_and_spares_the_next);
+    tcase_add_test(tests, a_subject_that_cannot_run_is_skipped);
+    return suite;
+}

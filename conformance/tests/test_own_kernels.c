@@ -1,0 +1,123 @@
+/* Our kernels on the pairs that `make conformance` leaves out. */
+#include "named.h"
+
+#include <fpassay/check.h>
+#include <fpassay/report.h>
+
+#include <stdlib.h>
+
+enum { MOST_CONVERSIONS = 8192 };
+static fpa_conversion conversions[MOST_CONVERSIONS];
+static size_t count;
+
+static unsigned short seed[3] = {1, 2, 3};
+
+/* With a mode, a policy and a packing drawn at random. */
+static void add(const fpa_format *from, const fpa_format *to) {
+    REQUIRE(count < MOST_CONVERSIONS, "too many conversions");
+    const int from_bits = fpa_format_bits(from), to_bits = fpa_format_bits(to);
+    conversions[count] =
+        (fpa_conversion){*from, *to, (fpa_rounding)(nrand48(seed) % FPA_DETERMINISTIC_MODES),
+                         (fpa_overflow)(nrand48(seed) % FPA_OVERFLOW_POLICIES),
+                         .packed = nrand48(seed) % 2 && (from_bits == 4 || from_bits == 6 ||
+                                                         to_bits == 4 || to_bits == 6)};
+    count++;
+}
+
+static void require_all_pass(void) {
+    fpa_subject subjects[FPA_MOST_OWN_SUBJECTS];
+    fpa_error error;
+    fpa_results results;
+    const fpa_request request = {conversions, count, subjects,
+                                 .subject_count = fpa_own_subjects(NULL, subjects, &error)};
+    REQUIRE(fpa_check_run(&request, &results, &error), "%s", error.message);
+    if (fpa_results_verdict(&results) != FPA_PASS)
+        fpa_report_text(stderr, &results, "fpassay");
+    ck_assert_int_eq(fpa_results_verdict(&results), FPA_PASS);
+    fpa_results_free(&results);
+}
+
+START_TEST(every_listed_pair_passes) {
+    fpa_format from, to;
+    for (size_t i = 0; fpa_format_listed(i, &from); i++)
+        for (size_t j = 0; fpa_format_listed(j, &to); j++)
+            if (fpa_format_is_target(&to) &&
+                (fpa_format_bits(&from) <= 16 || fpa_format_bits(&to) <= 8))
+                add(&from, &to);
+    require_all_pass();
+}
+END_TEST
+
+static void add_with_common_formats(const char *name) {
+    static const char *const common[] = {"f64", "f32", "f16", "bf16"};
+    const fpa_format format = format_named(name);
+    for (int i = 0; i < COUNT(common); i++) {
+        const fpa_format other = format_named(common[i]);
+        add(&other, &format);
+        if (fpa_format_is_target(&other))
+            add(&format, &other);
+    }
+}
+
+static void add_p3109(int least_width, int most_width) {
+    static const char *const kinds[] = {"se", "sf", "ue", "uf"};
+    for (int width = least_width; width <= most_width; width++) {
+        for (int kind = 0; kind < COUNT(kinds); kind++) {
+            for (int precision = 1; precision <= width - (kinds[kind][0] == 's'); precision++) {
+                char name[32];
+                snprintf(name, sizeof name, "binary%dp%d%s", width, precision, kinds[kind]);
+                add_with_common_formats(name);
+            }
+        }
+    }
+}
+
+/* The smallest widths whole, and wide formats that reach past f32 and f64 or have no exponent to
+ * spare. */
+START_TEST(p3109_extremes_pass) {
+    add_p3109(3, 4);
+    static const char *const names[] = {"binary6p3sf",  "binary8p8uf",  "binary9p1se",
+                                        "binary12p1se", "binary13p2uf", "binary12p11se",
+                                        "binary16p1ue"};
+    for (int i = 0; i < COUNT(names); i++)
+        add_with_common_formats(names[i]);
+    require_all_pass();
+}
+END_TEST
+
+START_TEST(the_whole_p3109_family_passes) {
+    add_p3109(3, 16);
+    require_all_pass();
+}
+END_TEST
+
+static size_t selected(fpa_selection selection) {
+    size_t n = 0;
+    fpa_error error;
+    free(fpa_select_conversions(&selection, &n, &error));
+    return n;
+}
+
+/* 22 targets from f64 and 21 from each of three more; 19 other formats to three; 4 formats packed
+ * in 7 pairs each. */
+START_TEST(a_selection_has_every_pair_mode_and_policy) {
+    ck_assert_uint_eq(selected((fpa_selection){0}), 21 * (size_t)(22 + 3 * 21 + 19 * 3 + 4 * 7));
+    fpa_selection wanted = {.like.to = format_named("e2m1"), .has_to = true, .has_round = true};
+    ck_assert_uint_eq(selected(wanted), (size_t)4 * 2 * 3);
+    wanted.like.from = format_named("e5m2");
+    wanted.has_from = true;
+    ck_assert_uint_eq(selected(wanted), 1);
+}
+END_TEST
+
+Suite *fpa_test_suite(void) {
+    Suite *suite = suite_create("own kernels");
+    TCase *tests = fpa_test_case(suite, "pairs");
+    tcase_add_test(tests, every_listed_pair_passes);
+    tcase_add_test(tests, p3109_extremes_pass);
+    tcase_add_test(tests, a_selection_has_every_pair_mode_and_policy);
+    TCase *slow = fpa_test_case(suite, "family");
+    tcase_set_tags(slow, "slow");
+    tcase_add_test(slow, the_whole_p3109_family_passes);
+    return suite;
+}

@@ -1,0 +1,141 @@
+/* The library's own contract, with answers worked out by hand. conformance/ holds it to the oracle.
+ */
+#include "test_main.h"
+
+#include <fpassay/kernels.h>
+
+#include <fenv.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void run_on(size_t isa, fpa_kernel_spec spec, const void *src, void *dst, size_t n) {
+    spec.isa = fpa_isa_available(fpa_isa_name(isa)) ? fpa_isa_name(isa) : "scalar";
+    fpa_kernel *kernel;
+    ck_assert_int_eq(fpa_kernel_new(&spec, &kernel), FPA_KERNEL_OK);
+    ck_assert_str_eq(fpa_kernel_isa(kernel), spec.isa);
+    fpa_kernel_run(kernel, src, dst, n);
+    fpa_kernel_free(kernel);
+}
+
+// clang-format off
+static const struct {
+    const char *why, *from, *to, *round, *overflow;
+    uint64_t in;
+    uint32_t want;
+} cases[] = {
+    {"1.0625 ties down to even",       "f32", "e4m3fn", NULL,  NULL,  0x3f880000, 0x38},
+    {"one sticky bit breaks the tie",  "f32", "e4m3fn", NULL,  NULL,  0x3f880001, 0x39},
+    {"464 ties to 448",                "f32", "e4m3fn", NULL,  NULL,  0x43e80000, 0x7e},
+    {"more than 464 is NaN",           "f32", "e4m3fn", NULL,  NULL,  0x43e80001, 0x7f},
+    {"or saturates",                   "F32", "E4M3FN", "RNE", "SAT", 0x43e80001, 0x7e},
+    {"the least f32 rounds up",        "f32", "e5m2",   "rup", NULL,  0x00000001, 0x01},
+    {"no -0, which would be NaN",      "f32", "e4m3fnuz", NULL, NULL, 0x80000001, 0x00},
+    {"3 ties to the even code, 2",     "f32", "e3m0",   NULL,  NULL,  0x40400000, 0x4},
+    {"-2 is kept",                     "f32", "mxint8", NULL,  NULL,  0xc0000000, 0x80},
+    {"2 is too large",                 "f32", "mxint8", NULL,  NULL,  0x40000000, 0x7f},
+    {"-0 is the least scale",          "f32", "e8m0",   NULL,  NULL,  0x80000000, 0x00},
+    {"f64 is rounded once",            "f64", "f16",    NULL,  NULL,  0x3ff0020000000001, 0x3c01},
+    {"2^-127 is subnormal in f32",     "e8m0", "f32",   NULL,  NULL,  0x00, 0x00400000},
+    {"2^-9",                           "e4m3fn", "f32", NULL,  NULL,  0x01, 0x3b000000},
+    {"bits above a code are ignored",  "e2m1", "f16",   NULL,  NULL,  0xf7, 0x4600},
+    {"and bits below one",             "tf32", "f32",   NULL,  NULL,  0x3f801fff, 0x3f800000},
+    {"2^-1074 in field 16384 - 1074",  "f64", "binary16p1se", NULL, NULL, 1, 15310},
+};
+// clang-format on
+
+START_TEST(gives_worked_answers) {
+    const fpa_kernel_spec spec = {cases[_i].from, cases[_i].to, cases[_i].round,
+                                  .overflow = cases[_i].overflow};
+    for (size_t isa = 0; fpa_isa_name(isa); isa++) {
+        uint32_t got = 0;
+        feclearexcept(FE_ALL_EXCEPT);
+        run_on(isa, spec, &cases[_i].in, &got, 1);
+        ck_assert_int_eq(fetestexcept(FE_ALL_EXCEPT), 0);
+        ck_assert_msg(got == cases[_i].want, "%s: got 0x%x", cases[_i].why, got);
+    }
+}
+END_TEST
+
+START_TEST(packs_low_bits_first_and_clears_the_rest) {
+    const float values[5] = {0.5F, -6, 1, 4, -1.5F};
+    const unsigned char fp4[] = {0xf1, 0x62, 0x0b, 0xee};
+    const unsigned char fp6[] = {0x04, 0x8f, 0x60, 0x2c, 0xee}; /* 04 3c 08 18 2c */
+    for (size_t isa = 0; fpa_isa_name(isa); isa++) {
+        unsigned char got[5];
+        float back[5];
+        memset(got, 0xee, sizeof got);
+        run_on(isa, (fpa_kernel_spec){"f32", "e2m1", .packed = true}, values, got, 5);
+        ck_assert_mem_eq(got, fp4, sizeof fp4);
+        run_on(isa, (fpa_kernel_spec){"f32", "e2m3", .packed = true}, values, got, 5);
+        ck_assert_mem_eq(got, fp6, sizeof fp6);
+        run_on(isa, (fpa_kernel_spec){"e2m3", "f32", .packed = true}, fp6, back, 5);
+        for (int i = 0; i < 5; i++)
+            ck_assert_float_eq(back[i], values[i]);
+        run_on(isa, (fpa_kernel_spec){"f32", "e2m1", .packed = true}, NULL, NULL, 0);
+    }
+}
+END_TEST
+
+static const struct {
+    fpa_kernel_spec spec;
+    fpa_kernel_status status;
+} refusals[] = {
+    {{.to = "f16"}, FPA_KERNEL_UNKNOWN_SOURCE},
+    {{.from = "f32", .to = "f64"}, FPA_KERNEL_UNKNOWN_TARGET},
+    {{.from = "f32", .to = "binary8p8se"}, FPA_KERNEL_UNKNOWN_TARGET},
+    {{.from = "f32", .to = "binary17p3se"}, FPA_KERNEL_UNKNOWN_TARGET},
+    {{.from = "f32", .to = "binary8p3sex"}, FPA_KERNEL_UNKNOWN_TARGET},
+    {{"f32", "f16", .round = "up"}, FPA_KERNEL_UNKNOWN_ROUNDING},
+    {{"f32", "f16", .overflow = "wrap"}, FPA_KERNEL_UNKNOWN_OVERFLOW},
+    {{"f32", "f16", .isa = "mmx"}, FPA_KERNEL_UNKNOWN_ISA},
+    {{"f32", "f16", .packed = true}, FPA_KERNEL_NOTHING_TO_PACK},
+};
+
+START_TEST(refuses_with_the_cause) {
+    fpa_kernel *kernel;
+    ck_assert_int_eq(fpa_kernel_new(&refusals[_i].spec, &kernel), refusals[_i].status);
+    ck_assert_ptr_null(kernel);
+}
+END_TEST
+
+START_TEST(the_environment_forces_an_instruction_set) {
+    fpa_kernel *kernel;
+    const fpa_kernel_spec spec = {.from = "f32", .to = "f16"};
+    for (size_t isa = 0; fpa_isa_name(isa); isa++) {
+        setenv("FPASSAY_ISA", fpa_isa_name(isa), 1);
+        const bool available = fpa_isa_available(fpa_isa_name(isa));
+        ck_assert_int_eq(fpa_kernel_new(&spec, &kernel),
+                         available ? FPA_KERNEL_OK : FPA_KERNEL_ISA_UNAVAILABLE);
+        ck_assert(!available || strcmp(fpa_kernel_isa(kernel), fpa_isa_name(isa)) == 0);
+        fpa_kernel_free(kernel);
+    }
+    unsetenv("FPASSAY_ISA");
+}
+END_TEST
+
+#ifdef __x86_64__
+START_TEST(detection_agrees_with_the_compiler) {
+    const bool avx2 = __builtin_cpu_supports("avx2");
+    const bool avx512 = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
+                        __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq");
+    unsetenv("FPASSAY_ISA");
+    ck_assert_int_eq(fpa_isa_available("avx2"), avx2);
+    ck_assert_int_eq(fpa_isa_available("avx512"), avx512);
+    ck_assert_str_eq(fpa_isa_default(), avx512 ? "avx512" : avx2 ? "avx2" : "scalar");
+}
+END_TEST
+#endif
+
+Suite *fpa_test_suite(void) {
+    Suite *suite = suite_create("kernels");
+    TCase *tests = fpa_test_case(suite, "contract");
+    tcase_add_loop_test(tests, gives_worked_answers, 0, COUNT(cases));
+    tcase_add_test(tests, packs_low_bits_first_and_clears_the_rest);
+    tcase_add_loop_test(tests, refuses_with_the_cause, 0, COUNT(refusals));
+    tcase_add_test(tests, the_environment_forces_an_instruction_set);
+#ifdef __x86_64__
+    tcase_add_test(tests, detection_agrees_with_the_compiler);
+#endif
+    return suite;
+}

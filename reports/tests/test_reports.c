@@ -1,0 +1,101 @@
+#include "named.h"
+
+#include <fpassay/output_file.h>
+#include <fpassay/report.h>
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static fpa_error error;
+
+static fpa_check passing_check(void) {
+    return (fpa_check){.conversion = conversion_named("f32", "e4m3fn", FPA_RNE, FPA_OVERFLOW_IEEE),
+                       .subject = {"k", .library = "it's $(here).so", .symbol = "k", .multiple = 8},
+                       .stages[FPA_STAGE_VALUES] = {1, 1, {.inputs = 1000}, NULL}};
+}
+
+START_TEST(unfinished_or_empty_work_is_no_pass) {
+    fpa_check check = passing_check();
+    ck_assert_int_eq(fpa_check_verdict(&check), FPA_PASS);
+    check.stages[FPA_STAGE_SWEEP] = (fpa_stage_result){256, 255, {.inputs = UINT32_MAX}, NULL};
+    ck_assert_int_eq(fpa_check_verdict(&check), FPA_FAIL);
+    ck_assert(!fpa_check_is_exhaustive(&check));
+    check = passing_check();
+    check.stages[FPA_STAGE_VALUES].tally.inputs = 0;
+    ck_assert_int_eq(fpa_check_verdict(&check), FPA_SKIPPED);
+    ck_assert_int_eq(fpa_results_verdict(&(fpa_results){0}), FPA_SKIPPED);
+}
+END_TEST
+
+START_TEST(pieces_merge_the_same_in_any_order) {
+    const fpa_finding pieces[] = {
+        {.wrong = {3, {{.input = 5}, {.input = 6}, {.input = 7}}}},
+        {.wrong = {2, {{.input = 1}, {.input = 2}}}, .first_fails_alone = true}};
+    fpa_stage_result stage = {0};
+    ck_assert(
+        fpa_stage_add(&stage, &(fpa_tally){.mismatches = 3, .max_rank_distance = 9}, &pieces[_i]));
+    ck_assert(
+        fpa_stage_add(&stage, &(fpa_tally){.mismatches = 2, .max_rank_distance = 1}, &pieces[!_i]));
+    ck_assert_uint_eq(stage.tally.mismatches, 5);
+    ck_assert_uint_eq(stage.tally.max_rank_distance, 9);
+    ck_assert_uint_eq(stage.finding->wrong.items[0].input, 1);
+    ck_assert_uint_eq(stage.finding->wrong.items[3].input, 6);
+    ck_assert(stage.finding->first_fails_alone);
+    free(stage.finding);
+}
+END_TEST
+
+START_TEST(a_failure_shows_codes_numbers_and_a_safe_command) {
+    fpa_check check = passing_check();
+    fpa_finding finding = {.wrong = {1, {{0x41080000, 0x51, {.code = 0x50, .alternative = 0x50}}}},
+                           .first_fails_alone = true};
+    check.stages[FPA_STAGE_VALUES].finding = &finding;
+    check.stages[FPA_STAGE_VALUES].tally = (fpa_tally){1000, 1, 1, .max_rank_distance = 1};
+    char text[2000] = "";
+    FILE *out = fmemopen(text, sizeof text, "w");
+    fpa_report_text(out, &(fpa_results){.count = 1, .checks = &check}, "fpassay");
+    fclose(out);
+    static const char want[] =
+        "FAIL  f32 -> e4m3fn rne ieee  k  (sampled)\n"
+        "  values: 1 of 1,000 results wrong, by at most 1 rank\n"
+        "    in    0x41080000  8.5 (0x1.1p+3)\n"
+        "    want  0x50        8 (0x1p+3)\n"
+        "    got   0x51        9 (0x1.2p+3)  1 rank off\n"
+        "  replay: fpassay check --from f32 --to e4m3fn --round rne --overflow ieee"
+        " --lib 'it'\\''s $(here).so' --symbol k --multiple 8 --input 0x41080000\n";
+    ck_assert_msg(strncmp(text, want, strlen(want)) == 0, "%s", text);
+}
+END_TEST
+
+static bool write_then_maybe_fail(FILE *out, const void *text, fpa_error *failure) {
+    fputs(text, out);
+    return strcmp(text, "half") != 0 || fpa_fail(failure, "gave up");
+}
+
+START_TEST(a_failed_write_loses_nothing) {
+    char folder[] = "reports-XXXXXX", got[8] = "";
+    ck_assert(mkdtemp(folder) && chdir(folder) == 0 && symlink("file", "link") == 0);
+    ck_assert(fpa_output_write("file", write_then_maybe_fail, "old", &error));
+    ck_assert(fpa_output_write("link", write_then_maybe_fail, "new", &error));
+    ck_assert(!fpa_output_write("file", write_then_maybe_fail, "half", &error));
+    ck_assert(fpa_output_probe("file", &error) && fpa_output_probe("unused", &error));
+    ck_assert(!fpa_output_probe("no/file", &error) && !fpa_output_probe(".", &error));
+    FILE *in = fopen("file", "r");
+    ck_assert(in && fgets(got, sizeof got, in) && fclose(in) == 0);
+    ck_assert_str_eq(got, "new");
+    ck_assert_msg(unlink("file") == 0 && unlink("link") == 0 && chdir("..") == 0 &&
+                      rmdir(folder) == 0,
+                  "a temporary file is left");
+}
+END_TEST
+
+Suite *fpa_test_suite(void) {
+    Suite *suite = suite_create("reports");
+    TCase *tests = fpa_test_case(suite, "results");
+    tcase_add_test(tests, unfinished_or_empty_work_is_no_pass);
+    tcase_add_loop_test(tests, pieces_merge_the_same_in_any_order, 0, 2);
+    tcase_add_test(tests, a_failure_shows_codes_numbers_and_a_safe_command);
+    tcase_add_test(tests, a_failed_write_loses_nothing);
+    return suite;
+}
