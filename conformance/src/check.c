@@ -31,8 +31,6 @@ static bool collect(void *context, const outcome *result, fpa_error *error) {
 }
 
 static bool is_valid(const fpa_request *request, fpa_error *error) {
-    if (request->conversion_count == 0 || request->subject_count == 0)
-        return fpa_fail(error, "there is nothing to check");
     for (size_t i = 0; i < request->subject_count; i++)
         if (request->subjects[i].facts.multiple < 1 ||
             request->subjects[i].facts.multiple > FPA_MOST_MULTIPLE)
@@ -45,6 +43,8 @@ bool fpa_check_run(const fpa_request *request, fpa_results *results, fpa_error *
         return false;
     const double start = fpa_seconds_now();
     const size_t count = request->conversion_count * request->subject_count;
+    if (count == 0)
+        return fpa_fail(error, "there is nothing to check");
     fpa_check *checks = calloc(count, sizeof *checks);
     if (!checks)
         return fpa_fail(error, "out of memory for the results");

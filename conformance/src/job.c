@@ -62,11 +62,12 @@ static size_t list_jobs(const fpa_request *request, job *jobs) {
         const fpa_conversion *c = &request->conversions[check / subjects];
         if (request->subjects[check % subjects].facts.unavailable)
             continue;
-        for (uint8_t stage = 0; stage < FPA_STAGE_COUNT; stage++) {
+        for (fpa_stage stage = 0; stage < FPA_STAGE_COUNT; stage++) {
             if (!stage_applies(request, c, stage))
                 continue;
             if (jobs)
-                jobs[count] = (job){check, 0, stage, previous && same_formats(previous, c)};
+                jobs[count] =
+                    (job){check, 0, (uint8_t)stage, previous && same_formats(previous, c)};
             count++;
             previous = c;
         }

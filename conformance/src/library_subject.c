@@ -35,7 +35,7 @@ static bool open_function(const fpa_subject *subject, const fpa_conversion *conv
     void *address = dlsym(library, symbol);
     if (!address || !is_defined_in(library, address))
         return fpa_fail(error,
-                        "--symbol: %.200s does not export '%.100s'; a C++ function needs "
+                        "--symbol: %.200s does not itself export '%.100s'; a C++ function needs "
                         "extern \"C\"",
                         given, symbol);
     *callable = (fpa_callable){run_function, NULL, address};

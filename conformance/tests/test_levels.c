@@ -8,7 +8,7 @@
 /* A row for each conversion, and in it scalar, avx2 and avx512. */
 static const struct {
     fpa_level level;
-    size_t conversions;
+    unsigned conversions;
     bool lacks_last;
     const char *swept;
 } plans[] = {
@@ -40,7 +40,7 @@ START_TEST(a_level_sweeps_what_it_says) {
         if (jobs[i].stage == FPA_STAGE_SWEEP)
             REQUIRE(jobs[i].slice == slices[jobs[i].check]++, "a slice is missing or repeated");
     free(jobs);
-    for (size_t i = 0; i < 3 * plans[_i].conversions; i++)
+    for (size_t i = 0; i < 3 * request.conversion_count; i++)
         ck_assert_uint_eq((uint64_t)slices[i] << SLICE_BITS,
                           plans[_i].swept[i + i / 3] == 'x' ? UINT64_C(1) << 32 : 0);
 }

@@ -28,9 +28,9 @@ typedef struct {
     fpa_overflow overflow;
     fpa_flush flush;
     fpa_tininess tininess;
-    bool fixes_nan; /* a NaN input must give nan_code and nothing else */
     uint64_t nan_code;
-    bool packed; /* how 4-bit and 6-bit codes lie in arrays; it changes no answer */
+    bool fixes_nan; /* a NaN input must give nan_code and nothing else */
+    bool packed;    /* how 4-bit and 6-bit codes lie in arrays; it changes no answer */
 } fpa_conversion;
 
 bool fpa_conversions_equal(const fpa_conversion *a, const fpa_conversion *b);
