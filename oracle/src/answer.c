@@ -32,13 +32,14 @@ uint64_t fpa_answer_distance(const fpa_format *to, const fpa_answer *answer, uin
 }
 
 fpa_text fpa_answer_others_text(const fpa_format *to, const fpa_answer *answer) {
-    fpa_text out = {""};
-    if (answer->also != FPA_ALSO_NOTHING)
-        snprintf(out.text, sizeof out.text, "or any %s",
-                 answer->also == FPA_ALSO_ANY_NAN ? "NaN" : "code");
-    else if (answer->alternative != answer->code)
-        snprintf(out.text, sizeof out.text, "or %.18s",
-                 fpa_code_text(to, answer->alternative).text);
+    static const char *const also[] = {"", "or any NaN", "or any code"};
+    fpa_text out;
+    if (answer->alternative == answer->code)
+        snprintf(out.text, sizeof out.text, "%s", also[answer->also]);
+    else
+        snprintf(out.text, sizeof out.text, "or %.18s%s%s",
+                 fpa_code_text(to, answer->alternative).text, answer->also ? " " : "",
+                 also[answer->also]);
     return out;
 }
 

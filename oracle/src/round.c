@@ -125,21 +125,26 @@ static long binade_of_magnitude(const fpa_format *format, uint64_t magnitude) {
     return fpa_magnitude_value(format, magnitude).exponent + format->frac_bits;
 }
 
+static bool flushes_out(const fpa_conversion *conversion) {
+    return conversion->flush == FPA_FLUSH_OUT || conversion->flush == FPA_FLUSH_BOTH;
+}
+
 /* For |x| below the lowest binade that has a hidden bit. */
 static rounded round_small(const fpa_conversion *conversion, mpfr_srcptr x, bool negative,
                            bool *tiny) {
     const fpa_format *to = &conversion->to;
     const int64_t first_normal = (int64_t)min_normal(to);
     const bool tiny_before = conversion->tininess == FPA_TINY_BEFORE;
-    *tiny =
-        to->exp_bits > 0 &&
-        (tiny_before ||
-         round_in_binade(conversion, x, negative, mpfr_get_exp(x) - 1).magnitude < first_normal);
+    const long binade = mpfr_get_exp(x) - 1, least_binade = binade_of_magnitude(to, 0);
+    /* Only the binade just below can round out of tininess; far down, a magnitude would overflow.
+     */
+    *tiny = to->exp_bits > 0 &&
+            (tiny_before || binade < least_binade - 1 ||
+             round_in_binade(conversion, x, negative, binade).magnitude < first_normal);
     if (!to->has_zero)
         return (rounded){0, true};
-    const rounded result = round_in_binade(conversion, x, negative, binade_of_magnitude(to, 0));
-    const bool flushes = conversion->flush == FPA_FLUSH_OUT || conversion->flush == FPA_FLUSH_BOTH;
-    if (flushes && *tiny && (tiny_before || result.magnitude < first_normal))
+    const rounded result = round_in_binade(conversion, x, negative, least_binade);
+    if (flushes_out(conversion) && *tiny && (tiny_before || result.magnitude < first_normal))
         return (rounded){0, true};
     return result;
 }
@@ -160,10 +165,16 @@ static fpa_answer round_nonzero(const fpa_conversion *conversion, fpa_value valu
     const uint64_t magnitude = (uint64_t)result.magnitude;
     if (magnitude > max)
         return round_out_of_range(conversion, value);
-    if (value.negative && to->sign == FPA_SIGN_NONE && (magnitude > 0 || !to->has_zero))
-        return not_a_number(to, true, FPA_INVALID);
+
     const unsigned flags = !result.inexact ? 0 : tiny ? FPA_UNDERFLOW | FPA_INEXACT : FPA_INEXACT;
-    return number(to, value.negative, magnitude, flags);
+    const bool has_no_code =
+        value.negative && to->sign == FPA_SIGN_NONE && (magnitude > 0 || !to->has_zero);
+    fpa_answer answer = has_no_code ? not_a_number(to, true, FPA_INVALID)
+                                    : number(to, value.negative, magnitude, flags);
+    /* A tiny value may still round up to a normal code. Software keeps that; x86 flushes it. */
+    if (tiny && flushes_out(conversion) && to->has_zero)
+        answer.alternative = fpa_encode(to, value.negative, 0);
+    return answer;
 }
 
 fpa_answer fpa_round(const fpa_conversion *conversion, fpa_value value) {

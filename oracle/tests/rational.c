@@ -164,6 +164,7 @@ fpa_answer rational_answer(const rational_format *target, const rational_place *
     const fpa_format *f = &target->format;
     int64_t position = place->gap.inner < 0 ? 0 : choose(place->gap, negative, choices->round);
     unsigned flags = place->gap.exact ? 0 : FPA_INEXACT;
+    bool may_flush = false;
     if (place->below_normal) {
         const bool before = choices->tininess == FPA_TINY_BEFORE;
         const bool tiny = before || choose(place->unbounded, negative, choices->round) <
@@ -172,13 +173,17 @@ fpa_answer rational_answer(const rational_format *target, const rational_place *
             position = 0;
             flags = FPA_INEXACT;
         }
+        may_flush = choices->flush == FPA_FLUSH_OUT && tiny && f->has_zero;
         if (tiny && flags)
             flags |= FPA_UNDERFLOW;
     }
-    if (negative && f->sign == FPA_SIGN_NONE && !(position == 0 && f->has_zero))
-        return nan_answer(target, negative, FPA_INVALID);
+    const bool is_nan = negative && f->sign == FPA_SIGN_NONE && !(position == 0 && f->has_zero);
     const int64_t limit = target->max + (negative && f->sign == FPA_SIGN_TWOS);
-    if (position > limit)
+    if (position > limit && !is_nan)
         return overflowed(target, negative, limit, choices);
-    return at_position(f, negative, position, flags);
+    fpa_answer answer = is_nan ? nan_answer(target, negative, FPA_INVALID)
+                               : at_position(f, negative, position, flags);
+    if (may_flush && position <= limit)
+        answer.alternative = at_position(f, negative, 0, flags).code;
+    return answer;
 }

@@ -61,6 +61,7 @@ static const struct {
     {"nan",        "e5m2",   FPA_RNE, SAT,  "0x7e exact or any NaN"},
     {"nan",        "e2m1",   FPA_RNE, IEEE, "0x0 invalid or any code"},
     /* Zeros and unsigned targets. */
+    {"1e-5000",    "f64",      FPA_RUP, IEEE, "0x0000000000000001 underflow,inexact"},
     {"-0",         "e5m2",     FPA_RNE, IEEE, "0x80 exact"},
     {"-1e-30",     "e5m2fnuz", FPA_RNE, IEEE, "0x00 underflow,inexact"},
     {"-1e-30",     "ue4m3",    FPA_RNE, IEEE, "0x00 underflow,inexact"},
@@ -99,7 +100,8 @@ static const struct {
     {"f32", "f16",    0x387ff000,         FPA_FLUSH_NONE, FPA_TINY_BEFORE, "0x0400 underflow,inexact"},
     {"f32", "f16",    0x33800000,         FPA_FLUSH_NONE, FPA_TINY_BEFORE, "0x0001 exact"},
     {"f32", "f16",    0xb3800000,         FPA_FLUSH_OUT,  FPA_TINY_AFTER,  "0x8000 underflow,inexact"},
-    {"f32", "f16",    0x387fe000,         FPA_FLUSH_OUT,  FPA_TINY_AFTER,  "0x0400 underflow,inexact"},
+    {"f32", "f16",    0x387fe000,         FPA_FLUSH_OUT,  FPA_TINY_AFTER,  "0x0400 underflow,inexact or 0x0000"},
+    {"f32", "f16",    0x387ff000,         FPA_FLUSH_OUT,  FPA_TINY_AFTER,  "0x0400 inexact"},
     {"f32", "f16",    0x387ff000,         FPA_FLUSH_OUT,  FPA_TINY_BEFORE, "0x0000 underflow,inexact"},
     {"f32", "bf16",   0x807fffff,         FPA_FLUSH_IN,   FPA_TINY_AFTER,  "0x8000 exact"},
     {"f32", "bf16",   0x807fffff,         FPA_FLUSH_OUT,  FPA_TINY_AFTER,  "0x8080 inexact"},
