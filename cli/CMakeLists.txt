@@ -6,7 +6,8 @@ set_target_properties(fpassay PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINA
 
 fpa_test(test_command LIBRARIES PkgConfig::JANSSON)
 if(FPASSAY_TESTS)
+  add_library(odd_subjects MODULE tests/odd_subjects.c)
   target_compile_definitions(test_command PRIVATE FPASSAY_FOLDER="$<TARGET_FILE_DIR:fpassay>"
-                                                  EXAMPLE_PATH="$<TARGET_FILE:my_bf16>")
-  add_dependencies(test_command fpassay my_bf16)
+    EXAMPLE_PATH="$<TARGET_FILE:my_bf16>" ODD_PATH="$<TARGET_FILE:odd_subjects>")
+  add_dependencies(test_command fpassay my_bf16 odd_subjects)
 endif()

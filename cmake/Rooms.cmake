@@ -10,6 +10,7 @@ endfunction()
 
 # One libcheck program from tests/NAME.c, which defines fpa_test_suite().
 # Test cases tagged "slow" run only under `ctest --preset slow`; SLOW says that there are some.
+# Those tagged "long" are left out under the sanitizers, where they would take minutes.
 function(fpa_test name)
   if(NOT FPASSAY_TESTS)
     return()
@@ -19,7 +20,8 @@ function(fpa_test name)
   add_executable(${name} tests/${name}.c ${TEST_SOURCES})
   target_link_libraries(${name} PRIVATE fpassay_test_main ${TEST_LIBRARIES})
   add_test(NAME ${name} COMMAND ${name})
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT CK_EXCLUDE_TAGS=slow)
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT
+                       "CK_EXCLUDE_TAGS=slow$<$<BOOL:${FPASSAY_SANITIZE}>: long>")
   if(TEST_SLOW)
     add_test(NAME ${name}_slow COMMAND ${name} CONFIGURATIONS Slow)
     set_tests_properties(${name}_slow PROPERTIES ENVIRONMENT CK_INCLUDE_TAGS=slow LABELS slow

@@ -33,7 +33,8 @@ sudo=
 [ "$(id -u)" = 0 ] || sudo='sudo '
 if command -v apt-get >/dev/null; then
     # One stale source fails the update, and need not stop the install.
-    install="${sudo}apt-get update; ${sudo}apt-get install -y --no-install-recommends$(missing 3)"
+    install="${sudo}apt-get update; ${sudo}env DEBIAN_FRONTEND=noninteractive"
+    install="$install apt-get install -y --no-install-recommends$(missing 3)"
 elif command -v dnf >/dev/null; then
     install="${sudo}dnf install -y$(missing 4)"
 elif command -v pacman >/dev/null; then
@@ -48,7 +49,7 @@ fi
 # sudo may ask for a password only where someone can type it.
 if [ -z "$sudo" ] || { command -v sudo >/dev/null && { [ -t 0 ] || sudo -n true 2>/dev/null; }; }; then
     printf 'fpassay needs packages that are missing, and will now run:\n    %s\n' "$install"
-    if DEBIAN_FRONTEND=noninteractive sh -c "$install" && [ -z "$(missing 3)" ]; then
+    if sh -c "$install" && [ -z "$(missing 3)" ]; then
         exit 0
     fi
 fi

@@ -56,7 +56,7 @@ static bool read_settings(const arguments *args, fpa_request *request, fpa_error
         return false;
     settings->level = (fpa_level)level;
     request->workers = (unsigned)jobs;
-    request->timeout = (unsigned)timeout;
+    settings->timeout = (unsigned)timeout;
     return true;
 }
 

@@ -21,9 +21,7 @@ static const struct subcommand {
     {"check", "[OPTION...]", "Hold our kernels, or yours, to the oracle.", run_check,
      TAKES_RANGE(OPTION_FROM, OPTION_TIMEOUT) | TAKES(OPTION_JSON), 0},
     {"bench", "[OPTION...]", "Time our kernels and the sweep (default: f32 to e4m3fn).", run_bench,
-     TAKES_RANGE(OPTION_FROM, OPTION_OVERFLOW) | TAKES(OPTION_PACKED) | TAKES(OPTION_ISA) |
-         TAKES(OPTION_PEER_PYTHON) | TAKES(OPTION_JSON),
-     0},
+     CONVERSION | TAKES(OPTION_ISA) | TAKES(OPTION_PEER_PYTHON) | TAKES(OPTION_JSON), 0},
 };
 enum { SUBCOMMAND_COUNT = sizeof subcommands / sizeof subcommands[0] };
 

@@ -1,4 +1,4 @@
-/* The built command, through a shell. $LIB holds examples/my_bf16.c. */
+/* The built command, through a shell. $LIB holds examples/my_bf16.c, and $ODD odd_subjects.c. */
 #include "test_main.h"
 
 #include <jansson.h>
@@ -15,6 +15,7 @@ static int run(const char *command) {
     snprintf(path, sizeof path, "%s:%s", FPASSAY_FOLDER, getenv("PATH"));
     setenv("PATH", path, 1);
     setenv("LIB", EXAMPLE_PATH, 1);
+    setenv("ODD", ODD_PATH, 1);
     unsetenv("FPASSAY_ISA");
     FILE *pipe = popen(command, "r");
     REQUIRE(pipe, "cannot run %s", command);
@@ -43,11 +44,13 @@ static const struct {
     {"FPASSAY_ISA=scalar fpassay check --from e5m2 --round rne", 0, "PASS: 9 passed, 0 failed, 0 skipped."},
     {BF16 "--symbol nearest_even --level quick", 0, "Checks that tried a sample: 1."},
     {BF16 "--symbol add_half --level quick", 1, "--symbol add_half --input 0x00008000\n"},
-    {BF16 "--symbol add_half --level quick | sed -n 's/^  replay: //p' | sh", 1, "1 of 1 results wrong"},
+    {BF16 "--symbol add_half --level quick | sed -n 's/^  replay: //p' | sh", 1, "1 of 1 inputs wrong"},
     {BF16 "--symbol add_half --input 0x3f808000 --ranks 1", 0, "only under --ranks 1: 1."},
     {"cd \"${LIB%/*}\" && fpassay check --from f32 --to bf16 --lib my_bf16.so --symbol add_half --input 0x1", 0, "PASS"},
     {"fpassay bench --from f16 --to e2m1 --peer-python ./absent", 0, "skipped: cannot run ./absent"},
     {"fpassay bench --from f16 --to e5m2 --isa scalar --peer-python ./absent --json -", 0, "\"ns_per_element\""},
+    {"fpassay check --from bf16 --to f32 --lib \"$ODD\" --symbol chatty --input 0x1 --json - 2>/dev/null | head -c 2", 0, "{\n"},
+    {"fpassay check --from bf16 --to f32 --lib \"$ODD\" --symbol stops --level quick", 1, "one-by-one and 11 more: crashed with signal 6 (Aborted) in a call with n = 1 that starts with 0x3f80\n"},
     {"fpassay check --help", 0, "--ranks N"},
 };
 
@@ -74,7 +77,8 @@ static const struct {
     {"fpassay check --lib \"$LIB\" --symbol add_half", "needs --from and --to"},
     {BF16, "go together"},
     {BF16 "--symbol absent", "does not itself export 'absent'"},
-    {BF16 "--symbol abort", "does not itself export 'abort'"},
+    {"fpassay check --from f32 --to bf16 --lib \"$ODD\" --symbol table", "is data, not a function"},
+    {"fpassay check --from f32 --to bf16 --lib \"$ODD\" --symbol abort", "does not itself export 'abort'"},
     {"fpassay check --from f32 --to bf16 --lib libm.so.6 --symbol sin", "./libm.so.6"},
     {"fpassay check --json absent/out.json", "cannot write 'absent/out.json'"},
     {"fpassay convert 1", "needs --to"},
@@ -143,10 +147,12 @@ END_TEST
 
 Suite *fpa_test_suite(void) {
     Suite *suite = suite_create("command");
+    TCase *sweeps = fpa_test_case(suite, "sweeps");
+    tcase_set_tags(sweeps, "long");
     TCase *tests = fpa_test_case(suite, "calls");
     tcase_add_loop_test(tests, a_call_gives_its_status_and_output, 0, COUNT(calls));
     tcase_add_loop_test(tests, a_wrong_call_says_why_and_nothing_else, 0, COUNT(refusals));
     tcase_add_test(tests, json_has_the_promised_keys);
-    tcase_add_test(tests, a_sweep_of_f32_counts_every_mismatch);
+    tcase_add_test(sweeps, a_sweep_of_f32_counts_every_mismatch);
     return suite;
 }

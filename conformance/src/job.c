@@ -12,8 +12,8 @@ void fpa_describe_call(const call_record *call, const fpa_format *from, char *te
     }
     char place[64] = "";
     if (call->src_offset || call->dst_offset)
-        snprintf(place, sizeof place, ", src at 64k + %u, dst at 64k + %u", call->src_offset % 64,
-                 call->dst_offset % 64);
+        snprintf(place, sizeof place, ", src %u and dst %u bytes past a 64-byte boundary",
+                 call->src_offset % 64, call->dst_offset % 64);
     snprintf(text, size, "in a call with n = %zu%s%s%s%s%.63s", call->n,
              call->n ? " that starts with " : "",
              call->n ? fpa_code_text(from, call->first_input).text : "", place,
@@ -24,11 +24,14 @@ static bool same_formats(const fpa_conversion *a, const fpa_conversion *b) {
     return strcmp(a->from.name, b->from.name) == 0 && strcmp(a->to.name, b->to.name) == 0;
 }
 
-static bool stage_applies(const fpa_request *request, const fpa_conversion *c, fpa_stage stage) {
+static bool stage_applies(const fpa_request *request, const fpa_conversion *c,
+                          const fpa_subject *subject, fpa_stage stage) {
     if (request->sweep_only || stage == FPA_STAGE_SWEEP)
         return false;
     if (request->settings.has_input)
-        return stage == FPA_STAGE_VALUES;
+        return stage == FPA_STAGE_VALUES || stage == FPA_STAGE_ONE_BY_ONE;
+    if (stage == FPA_STAGE_ENVIRONMENTS)
+        return subject->facts.all_environments;
     if (stage >= FPA_STAGE_MONOTONE && request->settings.has_tolerance)
         return false;
     if (stage == FPA_STAGE_SIGN_SYMMETRY)
@@ -63,7 +66,7 @@ static size_t list_jobs(const fpa_request *request, job *jobs) {
         if (request->subjects[check % subjects].facts.unavailable)
             continue;
         for (fpa_stage stage = 0; stage < FPA_STAGE_COUNT; stage++) {
-            if (!stage_applies(request, c, stage))
+            if (!stage_applies(request, c, &request->subjects[check % subjects], stage))
                 continue;
             if (jobs)
                 jobs[count] =

@@ -7,21 +7,16 @@
 /* `count` consecutive inputs from example->input on gave example->got. */
 void fpa_judge_result(trial *t, const fpa_example *example, uint64_t count);
 
-/* Fills dst with the complement of the usual results, so that an element left unwritten fails. */
+/* The first `count` results of a call. */
+void fpa_judge_results(trial *t, const fpa_codes *inputs, const fpa_codes *usual,
+                       const fpa_codes *got, size_t count);
+
+/* Fills dst with the complement of the usual results, which is nearly always wrong. */
 void fpa_poison(unsigned char *restrict dst, const unsigned char *restrict usual, size_t size);
 
-typedef enum { IN_THE_OPEN, AFTER_GUARD_PAGE, BEFORE_GUARD_PAGE } placement;
-
-typedef struct {
-    const batch *vectors;
-    size_t first; /* the batch wraps round at its end */
-    size_t n;
-    size_t padding; /* elements at the end of the n that are not judged */
-    placement place;
-    size_t src_offset, dst_offset; /* in the open: bytes past a 64-byte boundary */
-} attempt;
-
-/* Makes one call on poisoned output between canaries, and judges all that it did. */
-bool fpa_judge_attempt(trial *t, attempt a);
+/* For when t->accepted_poison: calls again with the usual results in dst. An element that held the
+ * poison before and the usual result now was never written. */
+bool fpa_judge_written(trial *t, const fpa_codes *src, const fpa_codes *dst, const fpa_codes *usual,
+                       size_t count);
 
 #endif

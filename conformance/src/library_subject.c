@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <limits.h>
+#include <link.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -21,6 +22,13 @@ static bool is_defined_in(void *library, void *address) {
            dladdr1(address, &info, &owner, RTLD_DL_LINKMAP) && owner == own;
 }
 
+static bool is_data(void *address) {
+    void *entry;
+    Dl_info info;
+    return dladdr1(address, &info, &entry, RTLD_DL_SYMENT) && entry &&
+           ELF64_ST_TYPE(((const ElfW(Sym) *)entry)->st_info) == STT_OBJECT;
+}
+
 /* The library stays loaded until its worker ends. */
 static bool open_function(const fpa_subject *subject, const fpa_conversion *conversion,
                           fpa_callable *callable, fpa_error *error) {
@@ -38,6 +46,9 @@ static bool open_function(const fpa_subject *subject, const fpa_conversion *conv
                         "--symbol: %.200s does not itself export '%.100s'; a C++ function needs "
                         "extern \"C\"",
                         given, symbol);
+    if (is_data(address))
+        return fpa_fail(error, "--symbol: '%.100s' in %.200s is data, not a function", symbol,
+                        given);
     *callable = (fpa_callable){run_function, NULL, address};
     return true;
 }

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <poll.h>
 #include <sched.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -49,7 +50,7 @@ static size_t worker_count(const fpa_request *request) {
 }
 
 static unsigned timeout_of(const pool *p) {
-    return p->request->timeout ? p->request->timeout : FPA_DEFAULT_TIMEOUT;
+    return p->request->settings.timeout ? p->request->settings.timeout : FPA_DEFAULT_TIMEOUT;
 }
 
 static bool find_work(pool *p, job_range *left) {
@@ -84,18 +85,23 @@ static bool report_death(pool *p, slot *s, bool hung) {
     s->is_busy = false;
     const uint32_t check = p->jobs[result.job].check;
     p->hung[check] |= hung;
-    char cause[80], call[160];
+    const bool in_subject = last.steps % 2;
+    if (!in_subject && !hung && WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL)
+        return fpa_fail(p->error, "a worker was killed outside the subject; is memory short?");
+    fpa_finding *finding = &result.finding;
+    finding->lost_counts = true;
+    const char *when = in_subject ? "" : " between calls, perhaps from memory damaged";
     if (hung)
-        snprintf(cause, sizeof cause, "did not return within %u s", timeout_of(p));
+        snprintf(finding->problem, sizeof finding->problem, "did not return within %u s",
+                 timeout_of(p));
     else if (WIFSIGNALED(status))
-        snprintf(cause, sizeof cause, "crashed with signal %d (%s)", WTERMSIG(status),
-                 strsignal(WTERMSIG(status)));
+        snprintf(finding->problem, sizeof finding->problem, "crashed with signal %d (%s)%s",
+                 WTERMSIG(status), strsignal(WTERMSIG(status)), when);
     else
-        snprintf(cause, sizeof cause, "ended its process with status %d", WEXITSTATUS(status));
-    fpa_describe_call(&last, &p->request->conversions[check / p->request->subject_count].from, call,
-                      sizeof call);
-    snprintf(result.finding.problem, sizeof result.finding.problem, "%s %s%s", cause,
-             last.steps % 2 ? "" : "after its last return; that was ", call);
+        snprintf(finding->problem, sizeof finding->problem, "ended its process with status %d%s",
+                 WEXITSTATUS(status), when);
+    fpa_describe_call(&last, &p->request->conversions[check / p->request->subject_count].from,
+                      finding->problem_setting, sizeof finding->problem_setting);
     return p->take(p->context, &result, p->error);
 }
 
@@ -108,6 +114,7 @@ static bool is_sane(const outcome *result, const slot *s) {
     const fpa_finding *finding = &result->finding;
     return finding->wrong.count <= FPA_MOST_EXAMPLES && finding->open.count <= FPA_MOST_EXAMPLES &&
            memchr(finding->problem, 0, sizeof finding->problem) &&
+           memchr(finding->problem_setting, 0, sizeof finding->problem_setting) &&
            memchr(finding->setting, 0, sizeof finding->setting);
 }
 

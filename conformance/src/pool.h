@@ -11,6 +11,4 @@ typedef bool outcome_taker(void *context, const outcome *result, fpa_error *erro
 bool fpa_pool_run(const fpa_request *request, const job *jobs, size_t job_count,
                   outcome_taker *take, void *context, fpa_error *error);
 
-double fpa_seconds_now(void);
-
 #endif

@@ -1,31 +1,46 @@
-/* Short arrays of every length, at every offset and against guard pages. */
-#include "judge.h"
+/* Arrays of every short length and a few long ones, at every offset and against guard pages. */
+#include "attempt.h"
 
 enum {
-    LONGEST = 4 * 64 + 17, /* past four vectors of 64 bytes */
-    LONGEST_GUARDED = 2 * 64 + 2,
+    LONGEST_SHORT = 4 * 64 + 17, /* past four vectors of 64 bytes */
     MISALIGNED_LENGTH = 2 * 64 + 13,
-    CACHE_LINE = 64
+    CACHE_LINE = 64,
+    LONGEST_AMONG_MANY = 1 << 12
 };
 
-/* Every length that the subject takes up to `longest`, and at least five. */
-static bool try_lengths(trial *t, placement place, size_t longest) {
-    const batch *shuffled = trial_batch(t, SHUFFLED_BATCH);
-    const size_t step = t->subject->facts.multiple;
-    for (size_t n = 0; shuffled && (n <= longest || n <= 4 * step); n += step)
-        if (!fpa_judge_attempt(t, (attempt){shuffled, 28 * n, n, .place = place}))
+/* Kernels change course with size: they unroll, stream past the cache, or share the work out. */
+static bool try_long_lengths(trial *t, attempt a) {
+    static const size_t lengths[] = {1 << 9, 1 << 12, 1 << 16, 1 << 21};
+    for (size_t i = 0; i < sizeof lengths / sizeof lengths[0]; i++) {
+        if (t->request->conversion_count > 1 && lengths[i] > LONGEST_AMONG_MANY)
+            break;
+        a.n = fpa_trial_awkward_length(t, lengths[i]);
+        if (!fpa_attempt(t, a))
             return false;
-    return shuffled;
+    }
+    return true;
 }
 
-bool fpa_stage_lengths(trial *t) { return try_lengths(t, IN_THE_OPEN, LONGEST); }
+/* Every short length that the subject takes, and at least five. */
+static bool try_lengths(trial *t, placement place) {
+    const batch *shuffled = trial_batch(t, SHUFFLED_BATCH);
+    if (!shuffled)
+        return false;
+    const size_t step = t->subject->facts.multiple;
+    for (size_t n = 0; n <= LONGEST_SHORT || n <= 4 * step; n += step)
+        if (!fpa_attempt(t, (attempt){shuffled, 28 * n, n, .place = place}))
+            return false;
+    return try_long_lengths(t, (attempt){shuffled, .place = place});
+}
+
+bool fpa_stage_lengths(trial *t) { return try_lengths(t, IN_THE_OPEN); }
 
 bool fpa_stage_guard_pages(trial *t) {
     fpa_trial_setting(t, "both arrays ending at a guard page");
-    if (!try_lengths(t, BEFORE_GUARD_PAGE, LONGEST_GUARDED))
+    if (!try_lengths(t, BEFORE_GUARD_PAGE))
         return false;
     fpa_trial_setting(t, "both arrays starting at a guard page");
-    return try_lengths(t, AFTER_GUARD_PAGE, LONGEST_GUARDED);
+    return try_lengths(t, AFTER_GUARD_PAGE);
 }
 
 static size_t offset_step(const trial *t, const fpa_codes *codes) {
@@ -39,14 +54,14 @@ bool fpa_stage_alignment(trial *t) {
         return false;
     const size_t src_step = offset_step(t, &shuffled->inputs);
     const size_t dst_step = offset_step(t, &shuffled->usual);
+    const size_t n = fpa_trial_length(t, MISALIGNED_LENGTH);
     for (size_t i = 1; i * src_step < CACHE_LINE || i * dst_step < CACHE_LINE; i++) {
         const size_t src = i * src_step % CACHE_LINE, dst = i * dst_step % CACHE_LINE;
-        const size_t offsets[][2] = {{src, 0}, {0, dst}, {src, dst}};
-        for (size_t k = 0; k < sizeof offsets / sizeof offsets[0]; k++)
-            if (!fpa_judge_attempt(
-                    t, (attempt){shuffled, 128 * i, fpa_trial_length(t, MISALIGNED_LENGTH),
-                                 .src_offset = offsets[k][0], .dst_offset = offsets[k][1]}))
-                return false;
+        if (!fpa_attempt(t, (attempt){shuffled, 128 * i, n, .src_offset = src}) ||
+            !fpa_attempt(t, (attempt){shuffled, 128 * i, n, .dst_offset = dst}) ||
+            !fpa_attempt(t, (attempt){shuffled, 128 * i, n, .src_offset = src, .dst_offset = dst}))
+            return false;
     }
-    return true;
+    return try_long_lengths(
+        t, (attempt){shuffled, .src_offset = src_step, .dst_offset = 3 * dst_step});
 }

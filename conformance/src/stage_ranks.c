@@ -3,7 +3,6 @@
 #include "trial.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
 typedef struct {
     const fpa_codes *inputs, *usual;
@@ -68,17 +67,12 @@ bool fpa_stage_monotone(trial *t) {
     return true;
 }
 
-static int ascending(const void *left, const void *right) {
-    const uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
-    return (a > b) - (a < b);
-}
-
 static bool sorted_ranks(trial *t, const fpa_codes *results, fpa_codes *ranks) {
     if (!fpa_codes_new(64, results->count, ranks, &t->error))
         return false;
     for (size_t i = 0; i < results->count; i++)
         fpa_codes_set(ranks, i, rank_at(t, results, i));
-    qsort(ranks->bytes, ranks->count, sizeof(uint64_t), ascending);
+    fpa_sort_words((uint64_t *)ranks->bytes, ranks->count);
     return true;
 }
 

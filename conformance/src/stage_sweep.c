@@ -2,7 +2,7 @@
  * so what they should give, and its poison, are still there from the piece before. */
 #include "judge.h"
 
-enum { PIECE = 4096, SPARE_BYTES = 256 };
+enum { PIECE = 4096 };
 
 typedef struct {
     fpa_codes src, dst, usual, poison;
@@ -83,6 +83,8 @@ bool fpa_stage_sweep(trial *t) {
         fpa_trial_call(t, &t->callable, &p.src, p.dst.bytes);
         if (memcmp(p.dst.bytes, p.usual.bytes, size) != 0)
             judge_piece(t, &p, first, count);
+        if (t->accepted_poison && !fpa_judge_written(t, &p.src, &p.dst, &p.usual, count))
+            return false;
         t->tally.inputs += count;
     }
     return true;

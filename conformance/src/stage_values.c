@@ -1,5 +1,5 @@
 /* The quick inputs, in order and out of it. */
-#include "judge.h"
+#include "attempt.h"
 
 #include <fpassay/inputs.h>
 
@@ -34,7 +34,7 @@ bool fpa_stage_values(trial *t) {
     for (size_t first = 0; first < count; first += most) {
         const size_t judged = count - first < most ? count - first : most;
         const size_t n = fpa_trial_whole_length(t, judged);
-        if (!fpa_judge_attempt(t, (attempt){quick, first, n, .padding = n - judged}))
+        if (!fpa_attempt(t, (attempt){quick, first, n, .padding = n - judged}))
             return false;
     }
     if (t->request->settings.has_input)
@@ -47,21 +47,22 @@ bool fpa_stage_values(trial *t) {
 /* In one call, since a kernel may take another path for a long array. */
 bool fpa_stage_shuffled(trial *t) {
     const batch *shuffled = trial_batch(t, SHUFFLED_BATCH);
-    return shuffled &&
-           fpa_judge_attempt(
-               t, (attempt){shuffled, .n = fpa_trial_length(t, shuffled->inputs.count + 7)});
+    return shuffled && fpa_attempt(t, (attempt){shuffled, .n = fpa_trial_awkward_length(
+                                                              t, shuffled->inputs.count)});
 }
 
 /* A kernel's tail is often a second implementation, which long calls never reach. */
 bool fpa_stage_one_by_one(trial *t) {
-    const batch *shuffled = trial_batch(t, SHUFFLED_BATCH);
-    if (!shuffled)
+    const batch *vectors =
+        trial_batch(t, t->request->settings.has_input ? QUICK_BATCH : SHUFFLED_BATCH);
+    if (!vectors)
         return false;
-    const size_t count =
-        t->request->conversion_count > 1 ? ALONE_AMONG_MANY : shuffled->inputs.count;
     const size_t n = fpa_trial_length(t, 1);
+    size_t count = vectors->inputs.count;
+    if (t->request->conversion_count > 1 && count > ALONE_AMONG_MANY)
+        count = ALONE_AMONG_MANY;
     for (size_t first = 0; first < count; first += n)
-        if (!fpa_judge_attempt(t, (attempt){shuffled, first, .n = n}))
+        if (!fpa_attempt(t, (attempt){vectors, first, .n = n}))
             return false;
     return true;
 }

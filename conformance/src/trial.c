@@ -1,10 +1,12 @@
 #include "trial.h"
 
+#include "fp_controls.h"
+
 #include <fenv.h>
 #include <stdarg.h>
 #include <stdio.h>
 
-enum { WIDEST_VECTOR = 128, SPARE_BYTES = 256 };
+enum { WIDEST_VECTOR = 128 };
 
 static stage_function *const stages[FPA_STAGE_COUNT] = {
     [FPA_STAGE_VALUES] = fpa_stage_values,
@@ -69,6 +71,7 @@ void fpa_trial_run(trial *t, const job *piece, outcome *result) {
             done = try_first_alone(t);
         close_subject(&t->callable);
     }
+    fpa_codes_free(&t->counted);
     result->impossible = !done;
     if (done) {
         result->tally = t->tally;
@@ -90,6 +93,22 @@ size_t fpa_trial_whole_length(const trial *t, size_t n) {
     return length;
 }
 
+static bool is_prime(size_t odd) {
+    for (size_t divisor = 3; divisor * divisor <= odd; divisor += 2)
+        if (odd % divisor == 0)
+            return false;
+    return true;
+}
+
+/* A prime number of the subject's units, which ends in as long a tail as any vector can leave. */
+size_t fpa_trial_awkward_length(const trial *t, size_t n) {
+    const size_t multiple = t->subject->facts.multiple;
+    size_t units = n / multiple | (WIDEST_VECTOR - 1);
+    while (units * multiple < n || !is_prime(units))
+        units += WIDEST_VECTOR;
+    return units * multiple;
+}
+
 void fpa_trial_setting(trial *t, const char *setting) {
     snprintf(t->call->setting, sizeof t->call->setting, "%s", setting);
 }
@@ -101,9 +120,16 @@ void fpa_trial_call(trial *t, const fpa_callable *callable, const fpa_codes *src
     call->first_input = src->count ? fpa_codes_get(src, 0) : 0;
     call->src_offset = (uintptr_t)src->bytes % 64;
     call->dst_offset = (uintptr_t)dst % 64;
+    const unsigned long kept_controls = controls();
+    const int kept_rounding = fegetround();
     step(call);
     callable->run(callable->state, src->bytes, dst, src->count);
     step(call);
+    if (controls() != kept_controls || fegetround() != kept_rounding) {
+        fesetround(kept_rounding);
+        set_controls(kept_controls);
+        fpa_trial_problem_in_call(t, "left the floating-point controls changed");
+    }
 }
 
 static bool run_unjudged(trial *t, const fpa_callable *callable, int result_bits,
@@ -161,4 +187,11 @@ void fpa_trial_problem(trial *t, const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(t->finding.problem, sizeof t->finding.problem, format, arguments);
     va_end(arguments);
+}
+
+void fpa_trial_problem_in_call(trial *t, const char *problem) {
+    if (!t->finding.problem[0])
+        fpa_describe_call(t->call, &t->conversion->from, t->finding.problem_setting,
+                          sizeof t->finding.problem_setting);
+    fpa_trial_problem(t, "%s", problem);
 }

@@ -6,6 +6,9 @@
 #include "batches.h"
 #include "job.h"
 
+/* Around an array, for a subject that strays where that is not being looked for. */
+enum { SPARE_BYTES = 256 };
+
 typedef struct {
     const fpa_request *request;
     call_record *call;
@@ -17,6 +20,8 @@ typedef struct {
     const fpa_conversion *conversion;
     fpa_callable callable;
     fpa_codes own_results; /* the subject's for the quick inputs, if some were wrong */
+    fpa_codes counted;     /* for each quick input, whether this job has found it wrong */
+    bool accepted_poison;  /* a result that passed may only be what was there before the call */
     fpa_tally tally;
     fpa_finding finding;
     fpa_error error;
@@ -41,10 +46,13 @@ size_t fpa_trial_length(const trial *t, size_t n);
 /* The least length from n up that the subject takes and that leaves no vector a tail. */
 size_t fpa_trial_whole_length(const trial *t, size_t n);
 
+/* A length from n up that the subject takes, and that leaves a remainder however it is split. */
+size_t fpa_trial_awkward_length(const trial *t, size_t n);
+
 /* Words that describe the calls from here on; "" for none. */
 void fpa_trial_setting(trial *t, const char *setting);
 
-/* Calls the subject, and leaves a record of the call first. */
+/* Leaves a record of the call, makes it, and sees that the floating-point controls were kept. */
 void fpa_trial_call(trial *t, const fpa_callable *callable, const fpa_codes *src, void *dst);
 
 /* New results for the inputs under any conversion: the subject's if it has that one, or else the
@@ -57,5 +65,8 @@ bool fpa_trial_result(trial *t, uint64_t input, uint64_t *got);
 
 /* Counts a failure that is not a wrong result, and keeps the words of the first. */
 void fpa_trial_problem(trial *t, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* The same, for a failure of the last call. */
+void fpa_trial_problem_in_call(trial *t, const char *problem);
 
 #endif

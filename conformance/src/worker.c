@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -21,6 +22,7 @@ static void isolate(pid_t parent) {
     for (int number = 1; number < SIGRTMIN; number++)
         if (signal(number, SIG_DFL) == SIG_IGN && (number == SIGHUP || number == SIGINT))
             signal(number, SIG_IGN);
+    setenv("OMP_NUM_THREADS", "1", 0); /* there is a worker on every core already */
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
     dup2(STDERR_FILENO, STDOUT_FILENO);

@@ -17,8 +17,10 @@ static void convert(fpa_rounding round, const uint32_t *src, uint8_t *dst, size_
         fpa_subject ours[FPA_MOST_OWN_SUBJECTS];
         fpa_error error;
         const fpa_conversion c = conversion_named("f32", "e4m3fn", round, FPA_OVERFLOW_IEEE);
-        if (!fpa_own_subjects("scalar", ours, &error) ||
-            !ours->open(ours, &c, &kernels[round], &error))
+        size_t best = fpa_own_subjects(NULL, ours, &error);
+        while (best > 0 && ours[best - 1].facts.unavailable)
+            best--;
+        if (best == 0 || !ours->open(&ours[best - 1], &c, &kernels[round], &error))
             abort();
     }
     kernels[round].run(kernels[round].state, src, dst, n);
@@ -77,10 +79,24 @@ AFTER(needs_aligned_source,    if ((uintptr_t)src % 64 == 60) dst[0] ^= 0x40)
 AFTER(needs_aligned_target,    if ((uintptr_t)dst % 64 == 33) dst[0] ^= 0x40)
 AFTER(needs_multiple_of_24,    if (n % 24) abort())
 AFTER(leaves_rounding_changed, fesetround(FE_TOWARDZERO))
+AFTER(short_calls_leave_rounding, if (n == 2) fesetround(FE_TOWARDZERO))
+AFTER(streams_long_arrays,     if (n > 1000000 && (uintptr_t)dst % 16) abort())
+AFTER(reads_past_long_arrays,  if (n > 1000000 && n % 4) peek(src + n))
 AFTER(fails_long_arrays,       if (n > 100000) dst[99999] ^= 0x40)
 // clang-format on
 
 void writes_nothing(const uint32_t *src, uint8_t *dst, size_t n) { (void)src, (void)dst, (void)n; }
+
+void drops_remainder_of_three(const uint32_t *src, uint8_t *dst, size_t n) {
+    right(src, dst, n < 20000 ? n : n - n % 3);
+}
+
+/* To mxint8, where any code is right for NaN, and so is the poison. */
+void skips_nans(const uint32_t *src, uint8_t *dst, size_t n) {
+    for (size_t i = 0; i < n; i++)
+        if (!is_nan(src[i]))
+            dst[i] = 0;
+}
 
 void skips_last_of_193(const uint32_t *src, uint8_t *dst, size_t n) {
     right(src, dst, n - (n == 193));

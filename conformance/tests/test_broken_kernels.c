@@ -2,6 +2,7 @@
 #include "mutants.h"
 #include "named.h"
 
+#include <stdio.h>
 #include <string.h>
 
 static fpa_results results;
@@ -55,7 +56,11 @@ static const struct {
     {reads_past_end,          FPA_STAGE_GUARD_PAGES,    FPA_PASS, "ending at a guard page"},
     {reads_before_start,      FPA_STAGE_GUARD_PAGES,    FPA_PASS, "starting at a guard page"},
     {follows_rounding_mode,   FPA_STAGE_ENVIRONMENTS,   FPA_PASS, ""},
-    {leaves_rounding_changed, FPA_STAGE_ENVIRONMENTS,   FPA_PASS, "controls changed"},
+    {leaves_rounding_changed, FPA_STAGE_VALUES,         FPA_FAIL, "controls changed"},
+    {short_calls_leave_rounding, FPA_STAGE_LENGTHS,     FPA_PASS, "controls changed in a call with n = 2 "},
+    {drops_remainder_of_three, FPA_STAGE_LENGTHS,       FPA_PASS, ""},
+    {streams_long_arrays,     FPA_STAGE_ALIGNMENT,      FPA_PASS, "signal 6"},
+    {reads_past_long_arrays,  FPA_STAGE_GUARD_PAGES,    FPA_PASS, "ending at a guard page"},
 #ifdef __x86_64__
     {follows_flush_mode,      FPA_STAGE_ENVIRONMENTS,   FPA_PASS, ""},
 #endif
@@ -74,7 +79,10 @@ START_TEST(a_stage_finds_its_fault) {
     ck_assert_int_eq(fpa_results_verdict(&results), FPA_FAIL);
     ck_assert_int_eq(fpa_stage_verdict(stage), FPA_FAIL);
     ck_assert_int_eq(fpa_stage_verdict(&result->stages[FPA_STAGE_VALUES]), faults[_i].values);
-    ck_assert_msg(strstr(stage->finding->problem, faults[_i].words), "%s", stage->finding->problem);
+    char words[512];
+    snprintf(words, sizeof words, "%s %s", stage->finding->problem,
+             stage->finding->problem_setting);
+    ck_assert_msg(strstr(words, faults[_i].words), "%s", words);
 }
 END_TEST
 
@@ -97,9 +105,9 @@ START_TEST(a_sweep_counts_each_input_once) {
     ck_assert_uint_eq(tally->mismatches, 128);
     ck_assert_uint_eq(tally->unranked, 2);
     ck_assert_uint_eq(tally->max_rank_distance, 1);
-    const fpa_tally *shuffled = &result->stages[FPA_STAGE_SHUFFLED].tally;
-    ck_assert_uint_gt(shuffled->repeats, 0);
-    ck_assert_uint_eq(shuffled->repeats, shuffled->mismatches);
+    /* The shuffle meets each of them several times, and has nothing new to show. */
+    ck_assert_uint_eq(result->stages[FPA_STAGE_SHUFFLED].tally.mismatches, 128);
+    ck_assert_ptr_null(result->stages[FPA_STAGE_SHUFFLED].finding);
 }
 END_TEST
 
@@ -119,7 +127,8 @@ START_TEST(a_sweep_that_crashed_is_not_exhaustive) {
     const fpa_check *result = sweep(aborts_on_one_input_24);
     ck_assert_int_eq(fpa_check_verdict(result), FPA_FAIL);
     ck_assert(!fpa_check_is_exhaustive(result));
-    ck_assert_ptr_nonnull(strstr(result->stages[FPA_STAGE_SWEEP].finding->problem, "0x3f9000"));
+    ck_assert_ptr_nonnull(
+        strstr(result->stages[FPA_STAGE_SWEEP].finding->problem_setting, "0x3f9000"));
 }
 END_TEST
 
@@ -131,6 +140,26 @@ START_TEST(a_tolerance_allows_its_ranks_and_no_more) {
     ck_assert_uint_eq(within(two_ranks_high, 2)->stages[FPA_STAGE_VALUES].tally.tolerated, 1);
     /* 464 becomes NaN, which is adjacent to nothing. */
     ck_assert_uint_eq(within(ties_away, 1000)->stages[FPA_STAGE_VALUES].tally.mismatches, 2);
+}
+END_TEST
+
+START_TEST(one_input_is_tried_in_a_vector_and_in_a_tail) {
+    mutant *function = tail_drops_sticky_bits;
+    const fpa_request request = {.settings = {.has_input = true, .input = 0x3f880001}};
+    ck_assert_int_eq(fpa_check_verdict(check("f32", mutant_subject(&function), request)), FPA_FAIL);
+}
+END_TEST
+
+START_TEST(an_unwritten_element_fails_even_where_any_code_passes) {
+    mutant *function = skips_nans;
+    const fpa_subject subject = mutant_subject(&function);
+    const fpa_conversion c = conversion_named("f32", "mxint8", FPA_RNE, FPA_OVERFLOW_IEEE);
+    const fpa_request request = {&c, 1, &subject, 1,
+                                 .settings = {.has_input = true, .input = 0x7fc00000}};
+    fpa_error error;
+    ck_assert(fpa_check_run(&request, &results, &error));
+    ck_assert_int_eq(fpa_results_verdict(&results), FPA_FAIL);
+    ck_assert_ptr_nonnull(strstr(results.checks[0].stages[0].finding->problem, "unwritten"));
 }
 END_TEST
 
@@ -155,7 +184,8 @@ START_TEST(a_hang_fails_one_check_and_spares_the_next) {
     const fpa_subject subjects[] = {mutant_subject(&functions[0]), mutant_subject(&functions[1])};
     const fpa_conversion c = conversion_named("f32", "e4m3fn", FPA_RNE, FPA_OVERFLOW_IEEE);
     fpa_error error;
-    ck_assert(fpa_check_run(&(fpa_request){&c, 1, subjects, 2, .timeout = 2}, &results, &error));
+    ck_assert(
+        fpa_check_run(&(fpa_request){&c, 1, subjects, 2, .settings.timeout = 2}, &results, &error));
     ck_assert_ptr_nonnull(strstr(results.checks[0].stages[0].finding->problem, "within 2 s"));
     ck_assert_int_eq(fpa_check_verdict(&results.checks[0]), FPA_FAIL);
     ck_assert_int_eq(fpa_check_verdict(&results.checks[1]), FPA_PASS);
@@ -180,6 +210,8 @@ Suite *fpa_test_suite(void) {
     tcase_add_test(tests, a_sweep_finds_one_wrong_input);
     tcase_add_test(tests, a_sweep_that_crashed_is_not_exhaustive);
     tcase_add_test(tests, a_tolerance_allows_its_ranks_and_no_more);
+    tcase_add_test(tests, one_input_is_tried_in_a_vector_and_in_a_tail);
+    tcase_add_test(tests, an_unwritten_element_fails_even_where_any_code_passes);
     tcase_add_test(tests, declared_limits_are_kept);
     tcase_add_test(tests, a_hang_fails_one_check_and_spares_the_next);
     tcase_add_test(tests, a_subject_that_cannot_run_is_skipped);

@@ -2,6 +2,7 @@
 #include "wording.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 static void write_code(FILE *out, const char *label, const fpa_format *format, uint64_t code,
                        int width, const char *remark) {
@@ -39,8 +40,10 @@ static void write_example(FILE *out, const fpa_conversion *c, const fpa_example 
 static void write_mismatches(FILE *out, const fpa_check *check, fpa_stage index, size_t examples) {
     const fpa_stage_result *stage = &check->stages[index];
     const fpa_tally *tally = &stage->tally;
-    fprintf(out, "  %s: %s of %s results wrong", fpa_stage_names[index],
-            fpa_count_text(tally->mismatches).text, fpa_count_text(tally->inputs).text);
+    fprintf(out,
+            index > FPA_STAGE_SWEEP ? "  %s: %s wrong in %s tries" : "  %s: %s of %s inputs wrong",
+            fpa_stage_names[index], fpa_count_text(tally->mismatches).text,
+            fpa_count_text(tally->inputs).text);
     if (tally->unranked < tally->mismatches)
         fprintf(out, ", by at most %s rank%s", fpa_count_text(tally->max_rank_distance).text,
                 tally->max_rank_distance == 1 ? "" : "s");
@@ -55,6 +58,38 @@ static void write_mismatches(FILE *out, const fpa_check *check, fpa_stage index,
         write_example(out, &check->conversion, &stage->finding->wrong.items[i]);
 }
 
+static const char *problem_of(const fpa_check *check, fpa_stage stage) {
+    return check->stages[stage].finding ? check->stages[stage].finding->problem : "";
+}
+
+/* Each problem once. A call with one element tells most, since it names the input. */
+static void write_problems(FILE *out, const fpa_check *check) {
+    bool told[FPA_STAGE_COUNT] = {false}, lost_counts = false;
+    for (fpa_stage i = 0; i < FPA_STAGE_COUNT; i++) {
+        const fpa_stage_result *stage = &check->stages[i];
+        lost_counts |=
+            stage->finished != stage->planned || (stage->finding && stage->finding->lost_counts);
+        if (told[i] || !*problem_of(check, i))
+            continue;
+        fpa_stage shown = i;
+        int others = -1;
+        for (fpa_stage same = i; same < FPA_STAGE_COUNT; same++) {
+            if (strcmp(problem_of(check, same), problem_of(check, i)) != 0)
+                continue;
+            told[same] = true;
+            others++;
+            shown = same == FPA_STAGE_ONE_BY_ONE ? same : shown;
+        }
+        const char *setting = check->stages[shown].finding->problem_setting;
+        fprintf(out, "  %s", fpa_stage_names[shown]);
+        if (others > 0)
+            fprintf(out, " and %d more", others);
+        fprintf(out, ": %s%s%s\n", problem_of(check, i), *setting ? " " : "", setting);
+    }
+    if (lost_counts)
+        fputs("  The counts leave out the work that this cut short.\n", out);
+}
+
 void fpa_write_failure(FILE *out, const fpa_check *check, const fpa_settings *settings,
                        const char *program) {
     fputs("FAIL  ", out);
@@ -65,20 +100,14 @@ void fpa_write_failure(FILE *out, const fpa_check *check, const fpa_settings *se
     if (check->stages[main_stage].tally.mismatches > 0)
         write_mismatches(out, check, main_stage, 2);
     size_t spare_examples = main_stage <= FPA_STAGE_SWEEP;
-    bool unfinished = false;
-    for (fpa_stage i = 0; i < FPA_STAGE_COUNT; i++) {
-        const fpa_stage_result *stage = &check->stages[i];
-        if (i != main_stage && i > FPA_STAGE_SWEEP &&
-            stage->tally.mismatches > stage->tally.repeats) {
+    for (fpa_stage i = FPA_STAGE_SWEEP + 1; i < FPA_STAGE_COUNT; i++) {
+        const fpa_finding *finding = check->stages[i].finding;
+        if (i != main_stage && finding && finding->wrong.count > 0) {
             write_mismatches(out, check, i, spare_examples);
             spare_examples = 0;
         }
-        if (stage->finding && stage->finding->problem[0])
-            fprintf(out, "  %s: %s\n", fpa_stage_names[i], stage->finding->problem);
-        unfinished |= stage->finished != stage->planned;
     }
-    if (unfinished)
-        fputs("  The rest of this check was not run.\n", out);
+    write_problems(out, check);
     fputs("  replay: ", out);
     fpa_write_replay(out, check, settings, program);
     fputc('\n', out);

@@ -56,11 +56,15 @@ static json_t *stage_json(const fpa_check *check, fpa_stage index) {
     const fpa_finding *finding = stage->finding;
     const bool shows = finding && finding->wrong.count > 0;
     json_t *examples = shows ? examples_json(&check->conversion, finding) : NULL;
-    return json_pack("{ss ss sI sI ss* ss* so*}", "name", fpa_stage_names[index], "verdict",
-                     fpa_verdict_names[fpa_stage_verdict(stage)], "inputs",
-                     (json_int_t)stage->tally.inputs, "failures", (json_int_t)stage->tally.failures,
-                     "problem", finding && finding->problem[0] ? finding->problem : NULL, "setting",
-                     shows ? finding->setting : NULL, "examples", examples);
+    return json_pack(
+        "{ss ss sI sI so* ss* so*}", "name", fpa_stage_names[index], "verdict",
+        fpa_verdict_names[fpa_stage_verdict(stage)], "inputs", (json_int_t)stage->tally.inputs,
+        "failures", (json_int_t)stage->tally.failures, "problem",
+        finding && finding->problem[0]
+            ? json_sprintf("%s%s%s", finding->problem, finding->problem_setting[0] ? " " : "",
+                           finding->problem_setting)
+            : NULL,
+        "setting", shows ? finding->setting : NULL, "examples", examples);
 }
 
 static json_t *stages_json(const fpa_check *check) {

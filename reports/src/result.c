@@ -22,8 +22,11 @@ void fpa_results_free(fpa_results *results) {
 
 /* Pieces of a sweep arrive in any order. Keeping the lowest inputs makes the report repeatable. */
 static void merge_findings(fpa_finding *into, const fpa_finding *from) {
-    if (!into->problem[0])
+    if (!into->problem[0]) {
         memcpy(into->problem, from->problem, sizeof into->problem);
+        memcpy(into->problem_setting, from->problem_setting, sizeof into->problem_setting);
+    }
+    into->lost_counts |= from->lost_counts;
     const fpa_examples *later = &from->wrong, *earlier = &into->wrong;
     if (later->count && (!earlier->count || later->items[0].input < earlier->items[0].input)) {
         earlier = &from->wrong, later = &into->wrong;
@@ -48,7 +51,7 @@ bool fpa_stage_add(fpa_stage_result *stage, const fpa_tally *tally, const fpa_fi
     sum->failures += tally->failures;
     sum->mismatches += tally->mismatches;
     sum->unranked += tally->unranked;
-    sum->repeats += tally->repeats;
+
     sum->tolerated += tally->tolerated;
     if (tally->max_rank_distance > sum->max_rank_distance)
         sum->max_rank_distance = tally->max_rank_distance;

@@ -95,6 +95,8 @@ void fpa_write_replay(FILE *out, const fpa_check *check, const fpa_settings *set
         fprintf(out, " --multiple %zu", subject->multiple);
     if (subject->all_environments && !subject->isa)
         fputs(" --all-environments", out);
+    if (settings->timeout)
+        fprintf(out, " --timeout %u", settings->timeout);
     if (settings->has_tolerance)
         fprintf(out, " --ranks %" PRIu64, settings->ranks);
     write_reach(out, check, settings);

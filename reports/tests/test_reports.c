@@ -54,16 +54,18 @@ START_TEST(a_failure_shows_codes_numbers_and_a_safe_command) {
     check.stages[FPA_STAGE_VALUES].tally = (fpa_tally){1000, 1, 1, .max_rank_distance = 1};
     char text[2000] = "";
     FILE *out = fmemopen(text, sizeof text, "w");
-    fpa_report_text(out, &(fpa_results){.count = 1, .checks = &check}, "fpassay");
+    fpa_report_text(out, &(fpa_results){.settings.timeout = 5, .count = 1, .checks = &check},
+                    "fpassay");
     fclose(out);
     static const char want[] =
         "FAIL  f32 -> e4m3fn rne ieee  k  (sampled)\n"
-        "  values: 1 of 1,000 results wrong, by at most 1 rank\n"
+        "  values: 1 of 1,000 inputs wrong, by at most 1 rank\n"
         "    in    0x41080000  8.5 (0x1.1p+3)\n"
         "    want  0x50        8 (0x1p+3)\n"
         "    got   0x51        9 (0x1.2p+3)  1 rank off\n"
         "  replay: fpassay check --from f32 --to e4m3fn --round rne --overflow ieee"
-        " --lib 'it'\\''s $(here).so' --symbol k --multiple 8 --input 0x41080000\n";
+        " --lib 'it'\\''s $(here).so' --symbol k --multiple 8 --timeout 5"
+        " --input 0x41080000\n";
     ck_assert_msg(strncmp(text, want, strlen(want)) == 0, "%s", text);
 }
 END_TEST

@@ -2,15 +2,8 @@
 
 #include <stdlib.h>
 #include <sys/resource.h>
-#include <time.h>
 
 enum { CALLS_PER_ROUND = 200, FRACTION_BITS = 24 };
-
-static double nanoseconds_now(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return 1e9 * (double)now.tv_sec + (double)now.tv_nsec;
-}
 
 /* Close to normally distributed, like weights: a peer's branches depend on its data. */
 static void draw_inputs(const fpa_format *from, const fpa_codes *inputs) {
@@ -43,10 +36,10 @@ static bool time_round(const fpa_subject *subject, const fpa_conversion *convers
     fpa_callable kernel;
     if (!subject->open(subject, conversion, &kernel, error))
         return false;
-    const double start = nanoseconds_now();
+    const double start = fpa_seconds_now();
     for (int i = 0; i < CALLS_PER_ROUND; i++)
         kernel.run(kernel.state, inputs->bytes, results, inputs->count);
-    *call = (nanoseconds_now() - start) / CALLS_PER_ROUND;
+    *call = 1e9 * (fpa_seconds_now() - start) / CALLS_PER_ROUND;
     if (kernel.close)
         kernel.close(kernel.state);
     return true;

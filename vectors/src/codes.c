@@ -108,3 +108,12 @@ size_t fpa_codes_search(const fpa_codes *codes, uint64_t code) {
         at += fpa_codes_get(codes, at + left / 2) <= code ? left / 2 : 0;
     return codes->count > 0 && fpa_codes_get(codes, at) == code ? at : codes->count;
 }
+
+static int ascending(const void *left, const void *right) {
+    const uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
+    return (a > b) - (a < b);
+}
+
+void fpa_sort_words(uint64_t *words, size_t count) {
+    qsort(words, count, sizeof *words, ascending);
+}

@@ -20,15 +20,10 @@ void fpa_magnitudes_add(magnitudes *set, uint64_t magnitude) {
     set->items[set->count++] = magnitude;
 }
 
-static int ascending(const void *left, const void *right) {
-    const uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
-    return (a > b) - (a < b);
-}
-
 bool fpa_magnitudes_settle(magnitudes *set, fpa_error *error) {
     if (set->out_of_memory || !set->items)
         return fpa_fail(error, "out of memory for the inputs");
-    qsort(set->items, set->count, sizeof *set->items, ascending);
+    fpa_sort_words(set->items, set->count);
     size_t kept = 1;
     for (size_t i = 1; i < set->count; i++)
         if (set->items[i] != set->items[kept - 1])

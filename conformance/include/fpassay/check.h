@@ -15,7 +15,6 @@ typedef struct {
     fpa_settings settings;
     bool sweep_only;  /* for timing the sweep; such a check cannot pass */
     unsigned workers; /* 0: one for each core */
-    unsigned timeout; /* seconds that one call may take; 0: FPA_DEFAULT_TIMEOUT */
     void (*progress)(void *context, double fraction); /* may be NULL */
     void *progress_context;
 } fpa_request;
@@ -24,6 +23,9 @@ typedef struct {
  * thread. Returns false only if that could not be done; a subject that dies is a failing result.
  * On success the caller frees the results. */
 bool fpa_check_run(const fpa_request *request, fpa_results *results, fpa_error *error);
+
+/* On the monotonic clock. */
+double fpa_seconds_now(void);
 
 /* The fields of `like` that a selection fixes; the others take every value. */
 typedef struct {

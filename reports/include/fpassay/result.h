@@ -45,19 +45,21 @@ typedef struct {
 typedef struct {
     uint64_t inputs;     /* judged */
     uint64_t failures;   /* wrong results, broken rules and deaths */
-    uint64_t mismatches; /* the wrong results among them */
+    uint64_t mismatches; /* distinct inputs with a wrong result */
     uint64_t unranked;   /* mismatches with Inf, NaN or no code on either side */
-    uint64_t repeats;    /* mismatches that the values stage shows too */
-    uint64_t tolerated;  /* results that only --ranks lets pass */
+
+    uint64_t tolerated; /* results that only --ranks lets pass */
     uint64_t max_rank_distance;
 } fpa_tally;
 
 typedef struct {
-    fpa_examples wrong; /* the lowest inputs, repeats left out */
+    fpa_examples wrong; /* but none that only repeats a mistake of the values stage */
     bool first_fails_alone;
-    char setting[160]; /* the call that gave the first wrong result */
-    char problem[320]; /* the first failure that is not a wrong result */
-    fpa_examples open; /* what the subject did where any code passes */
+    char setting[160];         /* the call that gave the first wrong result */
+    char problem[320];         /* the first failure that is not a wrong result */
+    char problem_setting[160]; /* the call that it happened in, if there was one */
+    bool lost_counts;          /* a worker died, and its piece of work is not in the tally */
+    fpa_examples open;         /* what the subject did where any code passes */
 } fpa_finding;
 
 typedef struct {
@@ -86,6 +88,7 @@ typedef struct {
 typedef struct {
     fpa_level level;
     uint64_t seed;
+    unsigned timeout; /* seconds that one call may take; 0 for the default */
     bool has_tolerance;
     uint64_t ranks;
     bool has_input; /* only `input` is tried, so the level plays no part */

@@ -63,4 +63,7 @@ size_t fpa_codes_run_end(const fpa_codes *codes, size_t first, size_t end);
 /* The index of `code` in an ascending array, or its count if it is not there. */
 size_t fpa_codes_search(const fpa_codes *codes, uint64_t code);
 
+/* Into ascending order. */
+void fpa_sort_words(uint64_t *words, size_t count);
+
 #endif

@@ -1,0 +1,51 @@
+#include "attempt.h"
+
+#include "judge.h"
+
+enum { CANARY_BYTES = 256 };
+
+static unsigned char *place(const arena *a, placement where, size_t offset, size_t size) {
+    if (where == IN_THE_OPEN)
+        return a->start + CANARY_BYTES + offset;
+    return where == AFTER_GUARD_PAGE ? a->start : a->end - size;
+}
+
+static bool is_all(const unsigned char *bytes, size_t size, unsigned char value) {
+    return size == 0 || (bytes[0] == value && memcmp(bytes, bytes + 1, size - 1) == 0);
+}
+
+bool fpa_attempt(trial *t, attempt a) {
+    const int src_bits = a.vectors->inputs.bits, dst_bits = a.vectors->usual.bits;
+    const size_t src_size = fpa_codes_size(src_bits, a.n), dst_size = fpa_codes_size(dst_bits, a.n);
+    const size_t spare = 3 * (size_t)CANARY_BYTES;
+    if (!fpa_arena_reserve(&t->src, src_size + spare, &t->error) ||
+        !fpa_arena_reserve(&t->dst, dst_size + spare, &t->error) ||
+        !fpa_arena_reserve(&t->inputs, src_size, &t->error) ||
+        !fpa_arena_reserve(&t->usual, dst_size, &t->error))
+        return false;
+    const fpa_codes inputs = {src_bits, a.n, t->inputs.start},
+                    usual = {dst_bits, a.n, t->usual.start};
+    const fpa_codes src = {src_bits, a.n, place(&t->src, a.place, a.src_offset, src_size)};
+    const fpa_codes dst = {dst_bits, a.n, place(&t->dst, a.place, a.dst_offset, dst_size)};
+    fpa_codes_copy(&inputs, &a.vectors->inputs, a.first);
+    fpa_codes_copy(&usual, &a.vectors->usual, a.first);
+    memcpy(src.bytes, inputs.bytes, src_size);
+    fpa_poison(dst.bytes, usual.bytes, dst_size);
+    const size_t before = a.place == AFTER_GUARD_PAGE ? 0 : CANARY_BYTES;
+    const size_t after = a.place == BEFORE_GUARD_PAGE ? 0 : CANARY_BYTES;
+    const unsigned char canary = (unsigned char)(0xa5 + 29 * (a.n + a.first));
+    memset(dst.bytes - before, canary, before);
+    memset(dst.bytes + dst_size, canary, after);
+
+    fpa_trial_call(t, &t->callable, &src, dst.bytes);
+
+    if (!is_all(dst.bytes - before, before, canary))
+        fpa_trial_problem_in_call(t, "wrote before the start of dst");
+    if (!is_all(dst.bytes + dst_size, after, canary))
+        fpa_trial_problem_in_call(t, "wrote past the end of dst");
+    if (memcmp(src.bytes, inputs.bytes, src_size) != 0)
+        fpa_trial_problem_in_call(t, "changed src");
+    t->tally.inputs += a.n - a.padding;
+    fpa_judge_results(t, &inputs, &usual, &dst, a.n - a.padding);
+    return !t->accepted_poison || fpa_judge_written(t, &src, &dst, &usual, a.n - a.padding);
+}
