@@ -57,8 +57,10 @@ void fpa_judge_result(trial *t, const fpa_example *example, uint64_t count) {
                           sizeof t->finding.setting);
     /* A stretch of one mistake gets one example, which leaves room for other mistakes. */
     const fpa_example *last = shown->count ? &shown->items[shown->count - 1] : NULL;
-    if (!last || last->got != example->got || last->want.code != example->want.code)
-        shown->items[shown->count++] = *example;
+    if (last && last->got == example->got && last->want.code == example->want.code)
+        return;
+    shown->items[shown->count] = *example;
+    shown->items[shown->count++].is_poison = is_poison(t, example->got, example->want.code);
 }
 
 void fpa_judge_results(trial *t, const fpa_codes *inputs, const fpa_codes *usual,

@@ -45,7 +45,8 @@ static void judge_piece(trial *t, const piece *p, uint64_t first, size_t count) 
     for (size_t at = 0, end; at < count; at = end) {
         const fpa_stretch stretch = fpa_golden_stretch(&t->held.golden, first + at);
         end = fpa_codes_run_end(&p->dst, at, end_in_piece(&stretch, first, count));
-        const fpa_example example = {first + at, fpa_codes_get(&p->dst, at), stretch.answer};
+        const fpa_example example = {first + at, fpa_codes_get(&p->dst, at),
+                                     .want = stretch.answer};
         fpa_judge_result(t, &example, end - at);
     }
 }

@@ -17,7 +17,7 @@ static bool note_open_choices(trial *t) {
         const fpa_answer want = fpa_convert(c, specials[i]);
         bool *known = &seen[fpa_is_nan(value.kind)][value.negative];
         if (want.also == FPA_ALSO_ANY_CODE && !*known)
-            open->items[open->count++] = (fpa_example){specials[i], 0, want};
+            open->items[open->count++] = (fpa_example){.input = specials[i], .want = want};
         *known |= want.also == FPA_ALSO_ANY_CODE;
     }
     for (fpa_example *example = open->items; example < open->items + open->count; example++)

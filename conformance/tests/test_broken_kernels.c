@@ -119,7 +119,8 @@ START_TEST(a_sweep_finds_one_wrong_input) {
     ck_assert_uint_eq(stage->tally.mismatches, 1);
     ck_assert_uint_eq(stage->tally.max_rank_distance, 3);
     ck_assert_uint_eq(stage->finding->wrong.items[0].input, ODD_ONE_24);
-    ck_assert(stage->finding->first_fails_alone);
+    ck_assert(stage->finding->first_fails_alone && !stage->finding->wrong.items[0].is_poison);
+    ck_assert(quick(writes_nothing)->stages[0].finding->wrong.items[0].is_poison);
 }
 END_TEST
 

@@ -24,6 +24,8 @@ static fpa_text distance_text(const fpa_format *to, const fpa_example *example) 
         out = (fpa_text){"0 ranks off: the other zero"};
     else if (ranks != FPA_NO_RANK)
         snprintf(out.text, sizeof out.text, "%" PRIu64 " rank%s off", ranks, ranks > 1 ? "s" : "");
+    if (example->is_poison)
+        strncat(out.text, "; perhaps never written", sizeof out.text - strlen(out.text) - 1);
     return out;
 }
 

@@ -48,8 +48,9 @@ END_TEST
 
 START_TEST(a_failure_shows_codes_numbers_and_a_safe_command) {
     fpa_check check = passing_check();
-    fpa_finding finding = {.wrong = {1, {{0x41080000, 0x51, {.code = 0x50, .alternative = 0x50}}}},
-                           .first_fails_alone = true};
+    fpa_finding finding = {
+        .wrong = {1, {{0x41080000, 0x51, .want = {.code = 0x50, .alternative = 0x50}}}},
+        .first_fails_alone = true};
     check.stages[FPA_STAGE_VALUES].finding = &finding;
     check.stages[FPA_STAGE_VALUES].tally = (fpa_tally){1000, 1, 1, .max_rank_distance = 1};
     char text[2000] = "";

@@ -33,6 +33,7 @@ extern const char *const fpa_stage_names[];
 typedef struct {
     uint64_t input, got;
     fpa_answer want;
+    bool is_poison; /* `got` is what the output held before the call */
 } fpa_example;
 
 enum { FPA_MOST_EXAMPLES = 4 };
