@@ -8,7 +8,8 @@ MAKEFLAGS += --no-print-directory
 configure = cmake --preset $(1) --log-level=WARNING -DFPASSAY_WERROR=$(WERROR)
 build = $(configure) && cmake --build --preset $(1) -j $(JOBS)
 
-.PHONY: all program dependencies test test-sanitize test-slow conformance bench lint clean
+.PHONY: all program dependencies python-tools test test-sanitize test-slow conformance \
+        conformance-cuda mutants survey-tools survey bench-python bench lint clean
 
 all: dependencies
 	$(call build,release)
@@ -19,10 +20,14 @@ program: dependencies
 dependencies:
 	@sh cmake/install-dependencies.sh build
 
-test: all
+python-tools:
+	@sh cmake/install-dependencies.sh python
+	@sh cmake/python-environment.sh build/python-tools cmake/python-tools.txt
+
+test: python-tools all
 	ctest --preset release -j $(JOBS)
 
-test-sanitize: dependencies
+test-sanitize: python-tools dependencies
 	$(call build,sanitize)
 	ctest --preset sanitize -j $(JOBS)
 
@@ -32,10 +37,29 @@ test-slow: all
 conformance: program
 	build/fpassay check --level $(LEVEL)
 
+conformance-cuda: all
+	build/fpassay check --cuda both --level $(LEVEL)
+
+mutants: all
+	@sh cmake/install-dependencies.sh python
+	python3 mutants/run.py build/fpassay build/mutants/mutants.so $(MUTANTS)
+
+survey-tools: all
+	@sh cmake/install-dependencies.sh python
+	@sh cmake/python-environment.sh build/survey-current tools/survey/current.txt
+	@sh cmake/python-environment.sh build/survey-older tools/survey/older.txt
+
+survey: survey-tools
+	python3 tools/survey/survey.py build/fpassay docs/libraries.md \
+	    build/survey-current/bin/python build/survey-older/bin/python
+
+bench-python: survey-tools
+	PYTHONPATH=python build/survey-current/bin/python tools/survey/overhead.py
+
 bench: program
 	build/fpassay bench
 
-lint: dependencies
+lint: python-tools dependencies
 	@sh cmake/install-dependencies.sh lint
 	$(call configure,release)
 	JOBS=$(JOBS) sh cmake/lint.sh

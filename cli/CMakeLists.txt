@@ -1,13 +1,24 @@
-add_executable(fpassay src/bench.c src/check.c src/convert.c src/formats.c src/main.c src/options.c
-                       src/progress.c)
-target_link_libraries(fpassay PRIVATE fpassay_conformance fpassay_tools fpassay_vectors)
-target_compile_definitions(fpassay PRIVATE FPASSAY_VERSION="${PROJECT_VERSION}")
+fpa_room(fpassay_cli
+  SOURCES bench.c check.c command.c conversion_options.c convert.c diff.c formats.c identify.c
+          options.c profiles.c progress.c subject_options.c
+  PUBLIC fpassay_conformance PRIVATE fpassay_tools fpassay_vectors)
+target_compile_definitions(fpassay_cli PRIVATE FPASSAY_VERSION="${PROJECT_VERSION}"
+  FPASSAY_PYTHON_FOLDER="${PROJECT_SOURCE_DIR}/python"
+  FPASSAY_LIBRARY="${PROJECT_BINARY_DIR}/libfpassay.so")
+
+add_executable(fpassay src/main.c)
+target_link_libraries(fpassay PRIVATE fpassay_cli)
+add_dependencies(fpassay fpassay_binding)
+if(FPASSAY_CUDA_LIBRARY)
+  target_compile_definitions(fpassay_cli PRIVATE FPASSAY_CUDA_LIBRARY="${FPASSAY_CUDA_LIBRARY}")
+endif()
 set_target_properties(fpassay PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 fpa_test(test_command LIBRARIES PkgConfig::JANSSON)
 if(FPASSAY_TESTS)
   add_library(odd_subjects MODULE tests/odd_subjects.c)
   target_compile_definitions(test_command PRIVATE FPASSAY_FOLDER="$<TARGET_FILE_DIR:fpassay>"
-    EXAMPLE_PATH="$<TARGET_FILE:my_bf16>" ODD_PATH="$<TARGET_FILE:odd_subjects>")
-  add_dependencies(test_command fpassay my_bf16 odd_subjects)
+    EXAMPLE_PATH="$<TARGET_FILE:my_bf16>" ODD_PATH="$<TARGET_FILE:odd_subjects>"
+    EXAMPLES_FOLDER="$<TARGET_FILE_DIR:my_bf16>")
+  add_dependencies(test_command fpassay my_bf16 odd_subjects filter one_value round_trip stochastic)
 endif()

@@ -8,6 +8,19 @@ function(fpa_room name)
   target_link_libraries(${name} PUBLIC ${ROOM_PUBLIC} PRIVATE ${ROOM_PRIVATE})
 endfunction()
 
+# Makes NAME, which the room can include: the bytes of the files, each followed by a zero.
+function(fpa_embed room name)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${ARGN})
+  set(all "")
+  foreach(path IN LISTS ARGN)
+    file(READ ${path} digits HEX)
+    string(REGEX REPLACE "(..)" "'\\\\x\\1'," bytes "${digits}")
+    string(APPEND all "${bytes}0,\n")
+  endforeach()
+  file(CONFIGURE OUTPUT ${name} CONTENT "${all}")
+  target_include_directories(${room} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+endfunction()
+
 # One libcheck program from tests/NAME.c, which defines fpa_test_suite().
 # Test cases tagged "slow" run only under `ctest --preset slow`; SLOW says that there are some.
 # Those tagged "long" are left out under the sanitizers, where they would take minutes.

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Usage: install-dependencies.sh build|lint
+# Usage: install-dependencies.sh build|python|lint
 # Installs what is missing with the system's package manager, or prints the command that would.
 set -eu
 
@@ -15,7 +15,7 @@ build|pkg-config --exists check|check|check-devel|check|check-devel
 lint|command -v clang-format|clang-format|clang-tools-extra|clang|clang-tools
 lint|command -v clang-tidy|clang-tidy|clang-tools-extra|clang|clang-tools
 lint|command -v shellcheck|shellcheck|ShellCheck|shellcheck|ShellCheck
-lint|python3 -m ensurepip --version|python3-venv|python3|python|python3'
+python|python3 -m ensurepip --version|python3-venv|python3|python|python3'
 
 # The given column of each row of the group that is not satisfied.
 missing() {
@@ -26,7 +26,7 @@ missing() {
     done
 }
 
-group=${1:?usage: install-dependencies.sh build|lint}
+group=${1:?usage: install-dependencies.sh build|python|lint}
 [ -n "$(missing 3)" ] || exit 0
 
 sudo=

@@ -1,7 +1,7 @@
 #!/bin/sh
 # Run by `make lint`, from the top of the tree, after CMake has written compile_commands.json.
 set -eu
-rooms='cli cmake conformance examples impl oracle reports tools vectors'
+rooms='cli cmake conformance cuda examples impl mutants oracle python reports tools vectors'
 
 # shellcheck disable=SC2086 # $rooms is a list
 each() {
@@ -11,18 +11,14 @@ each() {
 }
 
 each '*.[ch]' clang-format --dry-run --Werror
+each '*.cu*' clang-format --dry-run --Werror
 each '*.sh' shellcheck .ci/run
 
-tools=build/lint-tools
-if ! cmp -s cmake/lint-requirements.txt $tools/requirements.txt; then
-    echo "Installing ruff and mypy into $tools"
-    python3 -m venv $tools
-    $tools/bin/pip install --quiet --disable-pip-version-check -r cmake/lint-requirements.txt
-    cp cmake/lint-requirements.txt $tools/requirements.txt
-fi
-each '*.py' $tools/bin/ruff check --line-length 100 --extend-select E,I,B,UP,ANN --ignore ANN401
+tools=build/python-tools
+each '*.py' $tools/bin/ruff check --line-length 100 --extend-select E,I,B,UP,ANN --ignore ANN401 \
+    --per-file-ignores 'test_*.py:ANN'
 each '*.py' $tools/bin/ruff format --line-length 100 --check
-each '*.py' $tools/bin/mypy --strict
+$tools/bin/mypy --strict --exclude /test_ python/fpassay examples mutants tools
 
 # Clang does not know GCC's scheduling flags.
 sed 's/ -fschedule-insns -fsched-pressure//' build/compile_commands.json >$tools/compile_commands.json

@@ -1,8 +1,12 @@
 add_executable(encode encode.c)
 target_link_libraries(encode PRIVATE fpassay_kernels)
 
-add_library(my_bf16 MODULE my_bf16.c)
-set_target_properties(my_bf16 PROPERTIES PREFIX "")
+# cli/tests and python/tests judge these.
+add_executable(filter filter.c)
+foreach(name my_bf16 one_value round_trip stochastic)
+  add_library(${name} MODULE ${name}.c)
+  set_target_properties(${name} PROPERTIES PREFIX "")
+endforeach()
 
 if(FPASSAY_TESTS)
   # 1 is 0x38; -0.3 is nearest to -0.3125; 1000 saturates to 448.

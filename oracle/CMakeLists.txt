@@ -1,9 +1,18 @@
 fpa_room(fpassay_oracle
-  SOURCES answer.c code.c conversion.c error.c format.c format_description.c format_table.c
-          round.c run_table.c value_text.c
-  PRIVATE PkgConfig::MPFR PkgConfig::GMP)
+  SOURCES answer.c code.c conversion.c convert.c error.c format.c format_description.c
+          format_table.c profile.c profile_row.c round.c rules.c run_table.c value_text.c
+  PRIVATE PkgConfig::MPFR PkgConfig::GMP PkgConfig::JANSSON)
+
+file(GLOB profiles CONFIGURE_DEPENDS profiles/*.json)
+fpa_embed(fpassay_oracle profiles.inc ${profiles})
 
 fpa_test(test_formats LIBRARIES fpassay_oracle m)
 fpa_test(test_rounding LIBRARIES fpassay_oracle)
 fpa_test(test_second_method SLOW SOURCES rational.c LIBRARIES fpassay_oracle PkgConfig::GMP)
 fpa_test(test_run_tables SLOW LIBRARIES fpassay_oracle PkgConfig::MPFR)
+fpa_test(test_stochastic LIBRARIES fpassay_oracle PkgConfig::GMP)
+fpa_test(test_profiles LIBRARIES fpassay_oracle)
+if(FPASSAY_TESTS)
+  list(LENGTH profiles profile_files)
+  target_compile_definitions(test_profiles PRIVATE PROFILE_FILES=${profile_files})
+endif()

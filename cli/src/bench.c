@@ -1,10 +1,7 @@
 #include "commands.h"
 
 #include <fpassay/bench.h>
-#include <fpassay/output_file.h>
 #include <fpassay/report.h>
-
-#include <string.h>
 
 static bool write_json(FILE *out, const void *bench, fpa_error *error) {
     return fpa_bench_json(out, bench, error);
@@ -16,9 +13,8 @@ exit_status run_bench(const arguments *args, fpa_error *error) {
         [OPTION_FROM] = "f32", [OPTION_TO] = "e4m3fn", [OPTION_PEER_PYTHON] = "python3"};
     for (int i = 0; i < OPTION_COUNT; i++)
         filled.value[i] = args->value[i] ? args->value[i] : defaults[i];
-    const char *json = args->value[OPTION_JSON];
     fpa_selection selection;
-    if (!read_selection(&filled, &selection, error) || (json && !fpa_output_probe(json, error)))
+    if (!read_selection(&filled, &selection, error) || !can_write_json(args, error))
         return EXIT_ERROR;
     fpa_subject subjects[FPA_MOST_OWN_SUBJECTS];
     const fpa_bench_request request = {selection.like, subjects,
@@ -28,12 +24,11 @@ exit_status run_bench(const arguments *args, fpa_error *error) {
     if (request.subject_count == 0 || !fpa_bench_run(&request, &bench, error))
         return EXIT_ERROR;
     const fpa_verdict verdict = fpa_results_verdict(&bench.checks);
-    const bool wants_text = !json || strcmp(json, "-") != 0;
-    if (wants_text && verdict == FPA_PASS)
+    if (wants_text(args) && verdict == FPA_PASS)
         fpa_bench_text(stdout, &bench);
-    else if (wants_text)
-        fpa_report_text(stdout, &bench.checks, args->program);
-    const bool saved = !json || fpa_output_write(json, write_json, &bench, error);
+    else if (wants_text(args))
+        fpa_report_text(stdout, &bench.checks, args->argv[0]);
+    const bool saved = save_json(args, write_json, &bench, error);
     fpa_results_free(&bench.checks);
     return saved ? status_of_verdict(verdict, error) : EXIT_ERROR;
 }

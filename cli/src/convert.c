@@ -36,9 +36,9 @@ static bool answer_for(const fpa_selection *selection, const char *text, line *o
 }
 
 static void write_line(const fpa_conversion *c, const line *l) {
-    const fpa_text others = fpa_answer_others_text(&c->to, &l->answer);
-    printf("%s  %s  %s", fpa_code_text(&c->to, l->answer.code).text,
-           fpa_decimal_text(fpa_decode(&c->to, l->answer.code)).text,
+    const fpa_text others = fpa_answer_others_text(c, &l->answer);
+    printf("%s  %s  %s", fpa_code_text(fpa_result_format(c), l->answer.code).text,
+           fpa_decimal_text(fpa_decode(fpa_result_format(c), l->answer.code)).text,
            fpa_flags_text(l->answer.flags).text);
     if (others.text[0])
         printf("  (%s)", others.text);
@@ -70,14 +70,27 @@ static bool convert_standard_input(const fpa_selection *selection, fpa_error *er
     return fpa_fail(error, "standard input, line %zu: %s", reader.lines_ended + 1, error->message);
 }
 
+/* A number has no source format, so a profile's row for f32 serves. With no word, either neighbour
+ * is right. */
+static bool read_conversion(const arguments *args, fpa_selection *selection, fpa_error *error) {
+    arguments filled = *args;
+    filled.value[OPTION_FROM] = args->value[OPTION_FROM] ? args->value[OPTION_FROM] : "f32";
+    if (!args->value[OPTION_TO])
+        return fpa_fail(error, "convert needs --to");
+    if (!read_selection(&filled, selection, error))
+        return false;
+    fpa_conversion *c = &selection->like;
+    selection->has_from = args->value[OPTION_FROM];
+    c->random.is_own = !args->value[OPTION_RANDOM];
+    return selection->has_from ||
+           !(c->flush & FPA_FLUSH_IN || c->qdq || c->random.align == FPA_ALIGN_DROPPED) ||
+           fpa_fail(error, "input flushing, --qdq and --random-align dropped need --from");
+}
+
 exit_status run_convert(const arguments *args, fpa_error *error) {
-    fpa_selection selection;
-    if (!read_selection(args, &selection, error))
+    fpa_selection selection = {0};
+    if (!read_conversion(args, &selection, error))
         return EXIT_ERROR;
-    if (!selection.has_to)
-        return status_of(fpa_fail(error, "convert needs --to"));
-    if (!selection.has_from && selection.like.flush & FPA_FLUSH_IN)
-        return status_of(fpa_fail(error, "--flush %s needs --from", args->value[OPTION_FLUSH]));
     return status_of(args->word_count > 0 ? convert_words(&selection, args, error)
                                           : convert_standard_input(&selection, error));
 }

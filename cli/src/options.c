@@ -1,13 +1,14 @@
 #include "options.h"
 
-#include <fpassay/codes.h>
-
 #include <ctype.h>
 #include <errno.h>
 #include <getopt.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+
+enum { MOST_JOBS = 256, LONGEST_TIMEOUT = 86400 };
 
 // clang-format off
 static const struct {
@@ -15,15 +16,32 @@ static const struct {
 } options[OPTION_COUNT] = {
     [OPTION_FROM]        = {"from", "FORMAT", "the source; `fpassay formats` lists them"},
     [OPTION_TO]          = {"to", "FORMAT", "the target"},
-    [OPTION_ROUND]       = {"round", "MODE", "rne (default), rna, rnz, rtz, rup, rdn or rto"},
+    [OPTION_ROUND]       = {"round", "MODE", "rne (default), rna, rnz, rtz, rup, rdn, rto, sr-a, sr-b or sr-c"},
     [OPTION_OVERFLOW]    = {"overflow", "POLICY", "ieee (default), sat or propagate"},
     [OPTION_FLUSH]       = {"flush", "SIDE", "subnormals become zero: in, out or both"},
     [OPTION_TININESS]    = {"tininess", "WHEN", "judged after (default) or before rounding"},
     [OPTION_NAN]         = {"nan", "CODE", "the one result that a NaN must give"},
+    [OPTION_VIA]         = {"via", "FORMAT", "the value is rounded to this format first"},
+    [OPTION_PROFILE]     = {"profile", "NAME", "defaults and special cases; `fpassay profiles`, or a file"},
+    [OPTION_RANDOM_BITS] = {"random-bits", "N", "stochastic rounding uses N bits, from 1 to 32"},
+    [OPTION_RANDOM_ALIGN] = {"random-align", "WHERE", "which of a word's bits: low (default), high or dropped"},
+    [OPTION_RANDOM]      = {"random", "WORD", "the random word for a given input"},
+    [OPTION_OWN_RANDOM]  = {"own-random", NULL, "it draws its own random bits"},
+    [OPTION_FLAGS]       = {"flags", NULL, "it also gives exception flags"},
+    [OPTION_FAITHFUL]    = {"faithful", NULL, "accept either neighbour of the exact value"},
+    [OPTION_QDQ]         = {"qdq", NULL, "it converts there and back, and gives source codes"},
     [OPTION_PACKED]      = {"packed", NULL, "4-bit and 6-bit codes lie in a bit stream"},
     [OPTION_ISA]         = {"isa", "NAME", "only our kernels for scalar, avx2 or avx512"},
     [OPTION_LIB]         = {"lib", "FILE", "judge a function of this shared library"},
     [OPTION_SYMBOL]      = {"symbol", "NAME", "void NAME(const void *src, void *dst, size_t n)"},
+    [OPTION_SIGNATURE]   = {"signature", "TYPES", "it takes one value instead, as in 'uint8_t(float)'"},
+    [OPTION_CMD]         = {"cmd", "COMMAND", "judge a filter of raw little-endian codes"},
+    [OPTION_HEX]         = {"hex", NULL, "the filter reads and writes lines of hex"},
+    [OPTION_PYTHON]      = {"python", "FILE:FUNCTION", "judge a Python function of an array"},
+    [OPTION_ARRAY]       = {"array", "KIND", "what it takes: numpy, torch or codes"},
+    [OPTION_DEVICE]      = {"device", "NAME", "it takes torch tensors on this device"},
+    [OPTION_CUDA]        = {"cuda", "WHERE", "judge the CUDA headers: host, device or both"},
+    [OPTION_HUGE]        = {"huge", NULL, "also make calls of over 2^31 and 2^32 elements"},
     [OPTION_MULTIPLE]    = {"multiple", "N", "it takes only lengths that are multiples of N"},
     [OPTION_ALL_ENVIRONMENTS] = {"all-environments", NULL, "judge it under each CPU rounding and flush mode"},
     [OPTION_LEVEL]       = {"level", "LEVEL", "quick, standard (default) or full"},
@@ -38,7 +56,9 @@ static const struct {
 };
 // clang-format on
 
-void write_option_help(unsigned taken) {
+const char *option_name(option_id option) { return options[option].name; }
+
+void write_option_help(option_set taken) {
     for (int i = 0; i < OPTION_COUNT; i++) {
         if (!(taken & TAKES(i)))
             continue;
@@ -48,7 +68,8 @@ void write_option_help(unsigned taken) {
     }
 }
 
-static bool read_option(int argc, char **argv, unsigned taken, arguments *args, fpa_error *error) {
+static bool read_option(int argc, char **argv, option_set taken, arguments *args,
+                        fpa_error *error) {
     struct option table[OPTION_COUNT + 1] = {{0}};
     for (int i = 0; i < OPTION_COUNT; i++)
         table[i] = (struct option){options[i].name, options[i].value != NULL, NULL, i};
@@ -71,7 +92,11 @@ static bool read_option(int argc, char **argv, unsigned taken, arguments *args, 
 }
 
 /* There are no short options, which leaves a single dash free for negative numbers. */
-bool read_arguments(int argc, char **argv, unsigned taken, arguments *args, fpa_error *error) {
+bool read_arguments(int argc, char **argv, option_set taken, arguments *args, fpa_error *error) {
+    /* Unlike setting it to 1, this makes getopt forget an earlier command line. */
+    optind = 0;
+    getopt(1, argv, "+");
+    opterr = 0;
     args->words = argv + 1;
     for (bool options_ended = false; optind < argc;) {
         if (!options_ended && strcmp(argv[optind], "--") == 0)
@@ -86,7 +111,7 @@ bool read_arguments(int argc, char **argv, unsigned taken, arguments *args, fpa_
     return true;
 }
 
-static bool blame(option_id option, fpa_error *error) {
+bool blame(option_id option, fpa_error *error) {
     return fpa_fail(error, "--%s: %s", options[option].name, error->message);
 }
 
@@ -110,40 +135,35 @@ bool read_number(const arguments *args, option_id option, uint64_t least, uint64
                     options[option].name, text, least, most);
 }
 
-static bool read_format(const arguments *args, option_id option, fpa_format *format,
-                        fpa_error *error) {
-    return !args->value[option] || fpa_format_parse(args->value[option], format, error) ||
-           blame(option, error);
+bool read_settings(const arguments *args, fpa_request *request, fpa_error *error) {
+    fpa_settings *settings = &request->settings;
+    *settings = (fpa_settings){.seed = FPA_DEFAULT_SEED,
+                               .has_tolerance = args->value[OPTION_RANKS],
+                               .huge = args->value[OPTION_HUGE]};
+    int level = FPA_STANDARD;
+    uint64_t jobs = 0, timeout = 0;
+    if (!read_choice(args, OPTION_LEVEL, fpa_level_names, &level, error) ||
+        !read_number(args, OPTION_RANKS, 0, UINT32_MAX, &settings->ranks, error) ||
+        !read_number(args, OPTION_SEED, 0, UINT64_MAX, &settings->seed, error) ||
+        !read_number(args, OPTION_JOBS, 1, MOST_JOBS, &jobs, error) ||
+        !read_number(args, OPTION_TIMEOUT, 1, LONGEST_TIMEOUT, &timeout, error))
+        return false;
+    settings->level = (fpa_level)level;
+    request->workers = (unsigned)jobs;
+    request->in_process = args->host->in_process;
+    settings->timeout = (unsigned)timeout;
+    return true;
 }
 
-bool read_selection(const arguments *args, fpa_selection *selection, fpa_error *error) {
-    *selection = (fpa_selection){.has_from = args->value[OPTION_FROM],
-                                 .has_to = args->value[OPTION_TO],
-                                 .has_round = args->value[OPTION_ROUND],
-                                 .has_overflow = args->value[OPTION_OVERFLOW]};
-    fpa_conversion *c = &selection->like;
-    int round = 0, overflow = 0, flush = 0, tininess = 0;
-    if (!read_format(args, OPTION_FROM, &c->from, error) ||
-        !read_format(args, OPTION_TO, &c->to, error) ||
-        !read_choice(args, OPTION_ROUND, fpa_rounding_names, &round, error) ||
-        !read_choice(args, OPTION_OVERFLOW, fpa_overflow_names, &overflow, error) ||
-        !read_choice(args, OPTION_FLUSH, fpa_flush_names, &flush, error) ||
-        !read_choice(args, OPTION_TININESS, fpa_tininess_names, &tininess, error))
-        return false;
-    c->round = (fpa_rounding)round;
-    c->overflow = (fpa_overflow)overflow;
-    c->flush = (fpa_flush)flush;
-    c->tininess = (fpa_tininess)tininess;
-    c->packed = args->value[OPTION_PACKED];
-    c->fixes_nan = args->value[OPTION_NAN];
-    if (selection->has_to && !fpa_format_is_target(&c->to))
-        return fpa_fail(error, "--to: %s is a source only", c->to.name);
-    if (c->packed && selection->has_from && selection->has_to && !fpa_format_packs(&c->from) &&
-        !fpa_format_packs(&c->to))
-        return fpa_fail(error, "--packed: neither %s nor %s has 4 or 6 bits", c->from.name,
-                        c->to.name);
-    if (c->fixes_nan && !selection->has_to)
-        return fpa_fail(error, "--nan needs --to");
-    return !c->fixes_nan || fpa_code_parse(&c->to, args->value[OPTION_NAN], &c->nan_code, error) ||
-           blame(OPTION_NAN, error);
+bool wants_text(const arguments *args) {
+    return !args->value[OPTION_JSON] || strcmp(args->value[OPTION_JSON], "-") != 0;
+}
+
+bool can_write_json(const arguments *args, fpa_error *error) {
+    return !args->value[OPTION_JSON] || fpa_output_probe(args->value[OPTION_JSON], error);
+}
+
+bool save_json(const arguments *args, fpa_writer *writer, const void *content, fpa_error *error) {
+    const char *path = args->value[OPTION_JSON];
+    return !path || fpa_output_write(path, writer, content, error);
 }

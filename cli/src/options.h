@@ -3,6 +3,8 @@
 #define FPASSAY_OPTIONS_H
 
 #include <fpassay/check.h>
+#include <fpassay/command.h>
+#include <fpassay/output_file.h>
 
 typedef enum {
     OPTION_FROM,
@@ -12,38 +14,62 @@ typedef enum {
     OPTION_FLUSH,
     OPTION_TININESS,
     OPTION_NAN,
+    OPTION_VIA,
+    OPTION_PROFILE,
+    OPTION_RANDOM_BITS,
+    OPTION_RANDOM_ALIGN,
+    OPTION_RANDOM,
+    OPTION_OWN_RANDOM,
+    OPTION_FLAGS,
+    OPTION_FAITHFUL,
     OPTION_PACKED,
-    OPTION_ISA,
+    OPTION_QDQ,
     OPTION_LIB,
     OPTION_SYMBOL,
+    OPTION_SIGNATURE,
+    OPTION_CMD,
+    OPTION_HEX,
+    OPTION_PYTHON,
+    OPTION_ARRAY,
+    OPTION_DEVICE,
     OPTION_MULTIPLE,
+    OPTION_TIMEOUT,
+    OPTION_SEED,
+    OPTION_ISA,
+    OPTION_CUDA,
     OPTION_ALL_ENVIRONMENTS,
+    OPTION_HUGE,
     OPTION_LEVEL,
     OPTION_RANKS,
-    OPTION_SEED,
     OPTION_INPUT,
     OPTION_JOBS,
-    OPTION_TIMEOUT,
     OPTION_PEER_PYTHON,
     OPTION_JSON,
     OPTION_HELP,
     OPTION_COUNT
 } option_id;
 
-/* A set of options. */
-#define TAKES(option) (1U << (option))
+typedef uint64_t option_set;
+#define TAKES(option) (UINT64_C(1) << (option))
 #define TAKES_RANGE(first, last) (TAKES((last) + 1) - TAKES(first))
 
 typedef struct {
-    const char *program;
+    int argc;
+    char **argv; /* the whole command line */
+    const fpa_host *host;
     const char *value[OPTION_COUNT]; /* NULL if not given; "" for a switch that is */
     char **words;                    /* the arguments that are not options */
     int word_count;
+    fpa_profile profile; /* all zero if there is none */
 } arguments;
 
 /* argv[0] is the subcommand. Reorders argv. */
-bool read_arguments(int argc, char **argv, unsigned taken, arguments *args, fpa_error *error);
-void write_option_help(unsigned taken);
+bool read_arguments(int argc, char **argv, option_set taken, arguments *args, fpa_error *error);
+void write_option_help(option_set taken);
+const char *option_name(option_id option);
+
+/* Puts the option's name before the error, and returns false. */
+bool blame(option_id option, fpa_error *error);
 
 /* Each leaves the value as it is if the option was not given. */
 bool read_choice(const arguments *args, option_id option, const char *const names[], int *choice,
@@ -51,6 +77,22 @@ bool read_choice(const arguments *args, option_id option, const char *const name
 bool read_number(const arguments *args, option_id option, uint64_t least, uint64_t most,
                  uint64_t *number, fpa_error *error);
 
+/* Into args->profile, which the caller closes. */
+bool open_profile(arguments *args, fpa_error *error);
 bool read_selection(const arguments *args, fpa_selection *selection, fpa_error *error);
+bool read_settings(const arguments *args, fpa_request *request, fpa_error *error);
+
+/* Returns how many there are, or 0 with an error. */
+size_t read_subjects(const arguments *args, fpa_subject subjects[FPA_MOST_OWN_SUBJECTS],
+                     fpa_error *error);
+
+static inline bool names_a_kernel(const arguments *args) {
+    return args->value[OPTION_LIB] || args->value[OPTION_CMD] || args->value[OPTION_PYTHON];
+}
+
+/* What --json asks for. Without it, these do nothing but return true. */
+bool wants_text(const arguments *args);
+bool can_write_json(const arguments *args, fpa_error *error);
+bool save_json(const arguments *args, fpa_writer *writer, const void *content, fpa_error *error);
 
 #endif

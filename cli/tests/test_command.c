@@ -1,4 +1,5 @@
-/* The built command, through a shell. $LIB holds examples/my_bf16.c, and $ODD odd_subjects.c. */
+/* The built command, through a shell. $LIB holds examples/my_bf16.c, $ODD odd_subjects.c, and the
+ * folder $EXAMPLES the other examples. */
 #include "test_main.h"
 
 #include <jansson.h>
@@ -16,6 +17,7 @@ static int run(const char *command) {
     setenv("PATH", path, 1);
     setenv("LIB", EXAMPLE_PATH, 1);
     setenv("ODD", ODD_PATH, 1);
+    setenv("EXAMPLES", EXAMPLES_FOLDER, 1);
     unsetenv("FPASSAY_ISA");
     FILE *pipe = popen(command, "r");
     REQUIRE(pipe, "cannot run %s", command);
@@ -25,6 +27,11 @@ static int run(const char *command) {
 }
 
 #define BF16 "fpassay check --from f32 --to bf16 --lib \"$LIB\" "
+#define QUICK "fpassay check --level quick --from f32 --to bf16 "
+#define EXAMPLE(name) "--lib \"$EXAMPLES/" name ".so\" --symbol " name " "
+#define FILTER "\"$EXAMPLES\"/filter"
+/* Filters from e5m2 to e5m2, for which `cat` is right. */
+#define SAME "fpassay check --from e5m2 --to e5m2 "
 
 // clang-format off
 static const struct {
@@ -50,7 +57,49 @@ static const struct {
     {"fpassay bench --from f16 --to e2m1 --peer-python ./absent", 0, "skipped: cannot run ./absent"},
     {"fpassay bench --from f16 --to e5m2 --isa scalar --peer-python ./absent --json -", 0, "\"ns_per_element\""},
     {"fpassay check --from bf16 --to f32 --lib \"$ODD\" --symbol chatty --input 0x1 --json - 2>/dev/null | head -c 2", 0, "{\n"},
-    {"fpassay check --from bf16 --to f32 --lib \"$ODD\" --symbol stops --level quick", 1, "one-by-one and 11 more: crashed with signal 6 (Aborted) in a call with n = 1 that starts with 0x3f80\n"},
+    {"fpassay check --from bf16 --to f32 --lib \"$ODD\" --symbol stops --level quick", 1, "values and 11 more: crashed with signal 6 (Aborted) on input 0x3f80 (1)\n"},
+    {BF16 "--symbol add_half --level quick", 1, "wrong-ties (32,640): equals sending ties away from zero"},
+    {BF16 "--symbol add_half --input 0x3f808000 --faithful", 0, "PASS"},
+    {BF16 "--symbol add_half --input 0x7f800001 --faithful", 1, "FAIL"},
+    {BF16 "--symbol nearest_even --level quick --profile cuda", 1, "gives 0x7fc0 (nan), not 0x7fff (nan)"},
+    {QUICK EXAMPLE("one_value") "--signature 'uint16_t one_value(float x)'", 0, "PASS"},
+    {QUICK EXAMPLE("one_value") "--signature 'uint16_t(float)' --round rnz", 1, "wrong-ties"},
+    {"fpassay check --from bf16 --to f32 --lib \"$ODD\" --symbol widen_one --signature 'float(uint16_t)'", 0, "PASS"},
+    {"fpassay check --from e5m2 --to e5m2 --lib \"$ODD\" --symbol spill --signature 'int(uint8_t)'", 1, "does not fit 8 bits on input 0x40 (2)"},
+    {QUICK EXAMPLE("round_trip") "--qdq", 0, "PASS"},
+    {QUICK EXAMPLE("round_trip") "--qdq --round rna --ranks 1", 0, "only under --ranks 1: 32,640"},
+    {QUICK EXAMPLE("stochastic") "--round sr-a --random-bits 16", 0, "PASS"},
+    {"fpassay check --from f32 --to bf16 " EXAMPLE("stochastic") "--round sr-a --random-bits 8 --input 0x3f808000 --random 0x80 | sed -n 's/^  replay: //p' | sh", 1, "with word 0x00000080 gives 0x3f80 (1), not 0x3f81"},
+    {"fpassay check --from f16 --to e2m1 --round sr-c --random-bits 4 --isa scalar", 0, "Checks that tried every input: 1."},
+    {"fpassay check --from f16 --to e2m1 --round sr-c --random-bits 9 --isa scalar", 0, "Checks that tried every input: 0."},
+    {QUICK "--cmd " FILTER, 0, "PASS"},
+    {SAME "--cmd cat", 0, "PASS"},
+    {SAME "--cmd 'sort -s -k2' --hex", 0, "PASS"},
+    {SAME "--cmd \"sed 's/^/0X/; s/$/\\r/'\" --hex", 0, "PASS"},
+    {SAME "--cmd 'cut -c1-2' --hex --round sr-a --random-bits 2", 0, "PASS"},
+    {SAME "--cmd \"sed -E 's/^[7f]d$/& 10/; t; s/$/ 0/'\" --hex --flags", 0, "PASS"},
+    {SAME "--cmd \"sed 's/$/ 0/'\" --hex --flags", 1, "0x7d (nan) gives 0x7d (nan) with flags 0x00 (exact), not 0x10 (invalid)"},
+    {SAME "--cmd 'grep -v 3c || true' --hex", 1, "returned fewer results than it was given inputs on input 0x3c (1)"},
+    {SAME "--cmd 'sed /3c/Q3' --hex", 1, "exited with status 3 on input 0x3c (1)"},
+    {SAME "--cmd 'sed s/3c/xx/' --hex", 1, "wrote 'xx', which is not 8 bits in hex on input 0x3c"},
+    {SAME "--cmd 'cat; exit 1'", 1, "exited with status 1 in a call"},
+    {SAME "--cmd yes", 1, "returned more results"},
+    {SAME "--cmd true", 1, "returned fewer results"},
+    {SAME "--cmd 'sed \"/3c/e sleep 600\"' --hex --timeout 1", 1, "made no progress for 1 s on input 0x3c"},
+    {"d=$(mktemp); " SAME "--cmd \"setsid sleep 600 & echo \\$! >>$d; cat\" | tail -n 1; for p in $(cat $d); do test -e /proc/$p && echo left; done; rm $d; echo end", 0, "PASS: 1 passed, 0 failed, 0 skipped.\nend\n"},
+    {"fpassay identify --from f32 --lib \"$LIB\" --symbol add_half", 0, "bf16\n  rounding    to nearest, ties away from zero (rna)"},
+    {"fpassay identify --from f32 --cmd " FILTER " --json - | tr -d ' \\n'", 0, "\"matches\":[{\"from\":\"f32\",\"to\":\"bf16\",\"round\":\"rne\",\"overflow\":\"ieee\""},
+    {"fpassay identify --from f32 " EXAMPLE("round_trip") "--qdq", 0, "behaves as:\n  format      bf16"},
+    {"fpassay identify --from bf16 --lib \"$ODD\" --symbol stops", 1, "crashed with signal 6"},
+    {"fpassay profiles", 0, "onnx-24"},
+    {"d=$(mktemp); fpassay profiles cuda >$d; fpassay convert --profile $d --to e2m1 nan; rm $d", 0, "0x7  6"},
+    {"fpassay convert --to e2m1 --round sr-a --random-bits 2 --random 3 2.25", 0, "0x5  3  inexact\n"},
+    {"fpassay convert --to e2m1 --round sr-a --random-bits 2 2.25", 0, "0x4  2  inexact  (or 0x5)\n"},
+    {"fpassay diff --to e4m3fnuz onnx-19 onnx-24", 1, "  0xff800000 (-inf): A 0x80 (nan) or any NaN; B 0xff (-240)\nInputs treated differently: 2.\n"},
+    {"fpassay diff --to e4m3fn rne rna", 1, "Inputs treated differently: 128.\n"},
+    {"fpassay diff --to e2m1 ieee sat", 0, "Inputs treated differently: 0.\n"},
+    {"fpassay diff --from bf16 e4m3fnuz binary8p4sf", 0, "Inputs treated differently: 0.\n"},
+    {"fpassay diff cuda ocp,sat", 1, "On 16,777,214 of them, one result can suit both."},
     {"fpassay check --help", 0, "--ranks N"},
 };
 
@@ -81,6 +130,20 @@ static const struct {
     {"fpassay check --from f32 --to bf16 --lib \"$ODD\" --symbol abort", "does not itself export 'abort'"},
     {"fpassay check --from f32 --to bf16 --lib libm.so.6 --symbol sin", "./libm.so.6"},
     {"fpassay check --json absent/out.json", "cannot write 'absent/out.json'"},
+    {BF16 "--symbol add_half --cmd cat", "each choose the subject"},
+    {BF16 "--symbol add_half --hex", "--hex needs --cmd"},
+    {BF16 "--symbol add_half --round sr-a", "needs --random-bits N"},
+    {BF16 "--symbol add_half --random-bits 4", "needs --round sr-a"},
+    {BF16 "--symbol add_half --signature 'uint8_t(float)'", "uint8_t has 8 bits"},
+    {BF16 "--symbol add_half --signature 'uint16_t(double)'", "double has 64 bits"},
+    {BF16 "--symbol add_half --signature 'void(const void *, void *, size_t)'", "3 parameters"},
+    {SAME "--cmd './absent 2>/dev/null'", "the shell cannot run"},
+    {"FPASSAY_PYTHON=./absent " SAME "--python f.py:f", "cannot run ./absent"},
+    {"fpassay identify --from f32", "--lib, --cmd or --python"},
+    {"fpassay check --profile cuad", "no profile that `fpassay profiles` lists"},
+    {"fpassay convert --profile cuda --to e3m4 1", "says nothing of f32 -> e3m4"},
+    {"fpassay diff rne rtz", "needs --to"},
+    {"fpassay diff --from f64 --to f32 rne rtz", "too many runs"},
     {"fpassay convert 1", "needs --to"},
     {"fpassay convert --from e2m1 --to f32 0x1 0x10", "value 2: 0x10 does not fit e2m1"},
     {"fpassay convert --to f16 0x3c00", "ambiguous"},
@@ -118,15 +181,15 @@ static void require_add_half_json(const char *level, bool exhaustive) {
     ck_assert_int_eq(run(command), 1);
     json_error_t error;
     json_t *document = json_loads(output, 0, &error);
-    const char *verdict, *check_verdict, *input, *got, *want;
+    const char *verdict, *check_verdict, *input, *got, *want, *faults[2];
     json_int_t inputs, mismatches, unranked;
     int version, is_exhaustive, distance;
     const int unpacked = json_unpack_ex(
-        document, &error, 0, "{si ss s[{ss sI sb sI sI si s[] s[{ss ss s[s!]}]}!]}",
+        document, &error, 0, "{si ss s[{ss sI sb sI sI si s[ss!] s[{ss ss s[s!]}]}!]}",
         "format_version", &version, "verdict", &verdict, "checks", "verdict", &check_verdict,
         "inputs", &inputs, "exhaustive", &is_exhaustive, "mismatches", &mismatches,
-        "unranked_mismatches", &unranked, "max_rank_distance", &distance, "faults", "examples",
-        "input", &input, "got", &got, "want", &want);
+        "unranked_mismatches", &unranked, "max_rank_distance", &distance, "faults", &faults[0],
+        &faults[1], "examples", "input", &input, "got", &got, "want", &want);
     REQUIRE(unpacked == 0, "%s", error.text);
     ck_assert_int_eq(version, 1);
     ck_assert(strcmp(verdict, "fail") == 0 && strcmp(check_verdict, "fail") == 0);
@@ -135,6 +198,7 @@ static void require_add_half_json(const char *level, bool exhaustive) {
     ck_assert_int_eq(mismatches - unranked, 32640);
     ck_assert(exhaustive ? unranked == 131070 : unranked > 0);
     ck_assert_int_eq(distance, 1);
+    ck_assert(strcmp(faults[0], "wrong-ties") == 0 && strcmp(faults[1], "nan-lost") == 0);
     ck_assert(!strcmp(input, "0x00008000") && !strcmp(got, "0x0001") && !strcmp(want, "0x0000"));
     json_decref(document);
 }

@@ -7,12 +7,16 @@
 /* A whole number of pages on every system, and wide enough to catch a far overrun. */
 enum { GUARD = 1 << 16 };
 
-bool fpa_arena_reserve(arena *a, size_t size, fpa_error *error) {
-    if (a->start && size <= (size_t)(a->end - a->start))
-        return true;
+void fpa_arena_free(arena *a) {
     if (a->start)
         munmap(a->start - GUARD, (size_t)(a->end - a->start) + GUARD + GUARD);
     *a = (arena){0};
+}
+
+bool fpa_arena_reserve(arena *a, size_t size, fpa_error *error) {
+    if (a->start && size <= (size_t)(a->end - a->start))
+        return true;
+    fpa_arena_free(a);
     size = (size / GUARD + 1) * GUARD;
     unsigned char *all =
         mmap(NULL, GUARD + size + GUARD, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);

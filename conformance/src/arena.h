@@ -12,5 +12,6 @@ typedef struct {
 
 /* Makes it at least `size` bytes long. Growing loses the contents. */
 bool fpa_arena_reserve(arena *a, size_t size, fpa_error *error);
+void fpa_arena_free(arena *a);
 
 #endif

@@ -1,5 +1,6 @@
 #include "attempt.h"
 
+#include "calls.h"
 #include "judge.h"
 
 enum { CANARY_BYTES = 256 };
@@ -37,15 +38,19 @@ bool fpa_attempt(trial *t, attempt a) {
     memset(dst.bytes - before, canary, before);
     memset(dst.bytes + dst_size, canary, after);
 
-    fpa_trial_call(t, &t->callable, &src, dst.bytes);
+    t->sides_at_guard = a.place == BEFORE_GUARD_PAGE;
+    if (!fpa_trial_call(t, &src, dst.bytes))
+        return false;
 
     if (!is_all(dst.bytes - before, before, canary))
-        fpa_trial_problem_in_call(t, "wrote before the start of dst");
+        fpa_trial_problem_in_call(t, FPA_OVERRUN, "wrote before the start of dst");
     if (!is_all(dst.bytes + dst_size, after, canary))
-        fpa_trial_problem_in_call(t, "wrote past the end of dst");
-    if (memcmp(src.bytes, inputs.bytes, src_size) != 0)
-        fpa_trial_problem_in_call(t, "changed src");
+        fpa_trial_problem_in_call(t, FPA_OVERRUN, "wrote past the end of dst");
+    if (t->subject->kind == FPA_NATIVE && memcmp(src.bytes, inputs.bytes, src_size) != 0)
+        fpa_trial_problem_in_call(t, FPA_UNEXPLAINED, "changed src");
     t->tally.inputs += a.n - a.padding;
+    if (!fpa_find_unwritten_tail(t, &src, &dst, &usual))
+        return false;
     fpa_judge_results(t, &inputs, &usual, &dst, a.n - a.padding);
-    return !t->accepted_poison || fpa_judge_written(t, &src, &dst, &usual, a.n - a.padding);
+    return fpa_judge_written(t, &src, &dst, &usual, a.n - a.padding);
 }

@@ -8,7 +8,8 @@ enum {
     MOST_SHUFFLED_ALONE = 1 << 22
 };
 
-void fpa_batches_turn_to(batches *held, const fpa_conversion *conversion) {
+void fpa_batches_turn_to(batches *held, const fpa_conversion *conversion,
+                         const fpa_settings *settings) {
     const fpa_conversion *old = &held->golden.conversion;
     if (fpa_conversions_equal(old, conversion))
         return;
@@ -21,7 +22,13 @@ void fpa_batches_turn_to(batches *held, const fpa_conversion *conversion) {
             fpa_codes_free(&b->inputs);
     }
     fpa_golden_free(&held->golden);
-    held->golden = (fpa_golden){.conversion = *conversion};
+    held->golden = (fpa_golden){.conversion = *conversion,
+                                .varies_words = fpa_takes_words(conversion) && !settings->has_input,
+                                .seed = settings->seed};
+}
+
+void fpa_batches_free(batches *held) {
+    fpa_batches_turn_to(held, &(fpa_conversion){0}, &(fpa_settings){0});
 }
 
 /* A conversion that is checked alone can afford to see every quick input shuffled. */
@@ -36,7 +43,7 @@ static size_t shuffled_count(const fpa_request *request, size_t quick_count) {
 
 static bool one_input(const fpa_conversion *c, const fpa_request *request, fpa_codes *inputs,
                       fpa_error *error) {
-    if (!fpa_codes_new(fpa_storage_bits(&c->from, c->packed), 1, inputs, error))
+    if (!fpa_codes_new(fpa_input_bits(c), 1, inputs, error))
         return false;
     fpa_codes_set(inputs, 0, request->settings.input);
     return true;

@@ -24,7 +24,9 @@ typedef struct {
     batch batches[BATCH_KINDS];
 } batches;
 
-void fpa_batches_turn_to(batches *held, const fpa_conversion *conversion);
+void fpa_batches_turn_to(batches *held, const fpa_conversion *conversion,
+                         const fpa_settings *settings);
+void fpa_batches_free(batches *held);
 
 /* NULL on failure. */
 const batch *fpa_batch(batches *held, batch_kind kind, const fpa_request *request,

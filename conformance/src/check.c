@@ -31,10 +31,16 @@ static bool collect(void *context, const outcome *result, fpa_error *error) {
 }
 
 static bool is_valid(const fpa_request *request, fpa_error *error) {
-    for (size_t i = 0; i < request->subject_count; i++)
-        if (request->subjects[i].facts.multiple < 1 ||
-            request->subjects[i].facts.multiple > FPA_MOST_MULTIPLE)
+    for (const fpa_subject *s = request->subjects; s < request->subjects + request->subject_count;
+         s++) {
+        if (s->facts.multiple < 1 || s->facts.multiple > FPA_MOST_MULTIPLE)
             return fpa_fail(error, "a subject's multiple must be 1 to %d", FPA_MOST_MULTIPLE);
+        if (s->kind == FPA_EXTERNAL && (request->in_process || s->facts.all_environments))
+            return fpa_fail(error, "a command runs in a process and an environment of its own");
+    }
+    for (size_t i = 0; request->settings.huge && i < request->conversion_count; i++)
+        if (request->conversions[i].has_flags || fpa_takes_words(&request->conversions[i]))
+            return fpa_fail(error, "--huge takes a conversion without flags or random words");
     return true;
 }
 
@@ -60,7 +66,8 @@ bool fpa_check_run(const fpa_request *request, fpa_results *results, fpa_error *
         checks[jobs[i].check].stages[jobs[i].stage].planned++;
         c.work_planned += weight_of(request, &jobs[i]);
     }
-    const bool finished = jobs && fpa_pool_run(request, jobs, job_count, collect, &c, error);
+    const plan work = {request, jobs, .job_count = job_count};
+    const bool finished = jobs && fpa_pool_run(&work, collect, &c, error);
     free(jobs);
     results->seconds = fpa_seconds_now() - start;
     if (!finished)

@@ -1,6 +1,7 @@
 #include "job.h"
 
 #include <fpassay/inputs.h>
+#include <fpassay/report.h>
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -20,6 +21,13 @@ void fpa_describe_call(const call_record *call, const fpa_format *from, char *te
              call->setting[0] ? ", " : "", call->setting);
 }
 
+void fpa_blame_input(const call_record *call, const fpa_conversion *c, fpa_finding *finding) {
+    finding->has_culprit = true;
+    finding->culprit = (fpa_example){.input = call->first_input, .random = call->first_word};
+    snprintf(finding->problem_setting, sizeof finding->problem_setting, "on input %s",
+             fpa_code_and_value_text(&c->from, call->first_input).text);
+}
+
 static bool same_formats(const fpa_conversion *a, const fpa_conversion *b) {
     return strcmp(a->from.name, b->from.name) == 0 && strcmp(a->to.name, b->to.name) == 0;
 }
@@ -30,14 +38,21 @@ static bool stage_applies(const fpa_request *request, const fpa_conversion *c,
         return false;
     if (request->settings.has_input)
         return stage == FPA_STAGE_VALUES || stage == FPA_STAGE_ONE_BY_ONE;
-    if (stage == FPA_STAGE_ENVIRONMENTS)
-        return subject->facts.all_environments;
-    if (stage >= FPA_STAGE_MONOTONE && request->settings.has_tolerance)
+    if (stage >= FPA_STAGE_MONOTONE &&
+        (request->settings.has_tolerance || c->faithful || c->qdq || fpa_is_stochastic(c)))
         return false;
-    if (stage == FPA_STAGE_SIGN_SYMMETRY)
+    switch (stage) {
+    case FPA_STAGE_RANDOM_WORDS: return fpa_takes_words(c);
+    case FPA_STAGE_BIAS: return fpa_draws_words(c);
+    case FPA_STAGE_ALIGNMENT: return subject->kind != FPA_EXTERNAL;
+    case FPA_STAGE_GUARD_PAGES: return subject->kind == FPA_NATIVE;
+    case FPA_STAGE_ENVIRONMENTS: return subject->facts.all_environments;
+    case FPA_STAGE_HUGE: return request->settings.huge;
+    case FPA_STAGE_SIGN_SYMMETRY:
         return c->round != FPA_RUP && c->round != FPA_RDN && c->from.sign != FPA_SIGN_NONE &&
                c->to.sign != FPA_SIGN_NONE;
-    return true;
+    default: return true;
+    }
 }
 
 static bool is_swept(const fpa_request *request, size_t conversion, size_t subject) {

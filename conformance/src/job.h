@@ -15,9 +15,26 @@ typedef struct {
     bool joins_last; /* it needs the inputs of the job before it, so the same worker takes it */
 } job;
 
+typedef struct trial trial;
+typedef bool stage_function(trial *t);
+
+typedef struct {
+    const fpa_request *request;
+    const job *jobs;
+    size_t job_count;
+    stage_function *task; /* if set, a job is this, not a stage; it opens the subject itself */
+    void *task_state;     /* in shared memory, if it is to carry an answer back */
+} plan;
+
+static inline double fpa_timeout(const fpa_request *request) {
+    return request->settings.timeout ? request->settings.timeout : FPA_DEFAULT_TIMEOUT;
+}
+
 typedef struct {
     size_t job;
-    bool impossible; /* the job could not be done, and `error` says why */
+    bool has_hung;
+    bool was_dropped; /* because an earlier job of its check hung */
+    bool impossible;  /* the job could not be done, and `error` says why */
     union {
         struct {
             fpa_tally tally;
@@ -30,15 +47,23 @@ typedef struct {
 /* The call that a worker is making. It lies in shared memory, to outlive a crash. */
 typedef struct {
     atomic_ullong steps; /* odd while the subject has control */
+    uint64_t calls;      /* in this job, this one included */
+    double patience;     /* the seconds that it may take */
     bool is_opening;
+    bool is_hunting; /* the call holds one input alone */
     size_t n;
     uint64_t first_input;
+    uint32_t first_word;
     unsigned src_offset, dst_offset; /* from a 64-byte boundary */
     char setting[64];
+    int ending; /* the worker's wait status, once it has one */
 } call_record;
 
 /* "in a call with n = 17, ..." */
 void fpa_describe_call(const call_record *call, const fpa_format *from, char *text, size_t size);
+
+/* Puts the finding's problem down to the one input of the call. */
+void fpa_blame_input(const call_record *call, const fpa_conversion *c, fpa_finding *finding);
 
 /* The jobs of a request, in the order to hand them out. The caller frees them. */
 job *fpa_plan_jobs(const fpa_request *request, size_t *count, fpa_error *error);

@@ -1,31 +1,45 @@
 #include "judge.h"
 
-enum { CHUNK = 64 };
+#include "calls.h"
+#include "diagnosis.h"
+
+/* A call of a later stage is left once it has shown so many mistakes that are known already. */
+enum { CHUNK = 64, MOST_REPEATS = 1 << 13 };
 
 static bool is_poison(const trial *t, uint64_t got, uint64_t usual) {
-    const int bits = fpa_storage_bits(&t->conversion->to, t->conversion->packed);
-    return (got ^ usual) == (UINT64_C(1) << bits) - 1;
+    return t->subject->kind == FPA_NATIVE &&
+           (got ^ usual) == UINT64_MAX >> (64 - fpa_result_bits(t->conversion));
 }
 
 /* The later stages draw on the quick inputs, and may try one many times. Only the wording of a
- * report depends on what this finds: each wrong result is a failure all the same. */
-static void recall(trial *t, const fpa_example *example, bool *is_counted, bool *is_repeat) {
+ * report depends on this: each wrong result is a failure all the same. */
+static bool was_counted(trial *t, uint64_t input) {
     const fpa_codes *quick = &t->held.batches[QUICK_BATCH].inputs;
-    const size_t at = fpa_codes_search(quick, example->input);
+    const size_t at = fpa_codes_search(quick, input);
     if (at == quick->count ||
         (!t->counted.bytes && !fpa_codes_new(8, quick->count, &t->counted, &t->error)))
-        return;
-    *is_counted = fpa_codes_get(&t->counted, at);
+        return false;
+    const bool counted = fpa_codes_get(&t->counted, at);
     fpa_codes_set(&t->counted, at, true);
-    *is_repeat = t->own_results.bytes && fpa_codes_get(&t->own_results, at) == example->got;
+    return counted;
+}
+
+/* The oracle's flags are those of the usual result, or of any that `also` adds in its place. */
+static bool has_right_flags(const fpa_conversion *c, const fpa_example *example) {
+    const fpa_answer *want = &example->want;
+    if (!c->has_flags || example->flags == want->flags)
+        return true;
+    return example->got != want->code && want->also != FPA_ALSO_ANY_CODE &&
+           !fpa_is_nan(fpa_decode(fpa_result_format(c), want->code).kind);
 }
 
 /* Counts a result that only the tolerance allows. */
 static bool is_accepted(trial *t, const fpa_example *example, uint64_t count, uint64_t *ranks) {
     const fpa_settings *settings = &t->request->settings;
-    if (fpa_answer_allows(&t->conversion->to, &example->want, example->got))
-        return true;
-    *ranks = fpa_answer_distance(&t->conversion->to, &example->want, example->got);
+    *ranks = 0;
+    if (fpa_answer_allows(t->conversion, &example->want, example->got))
+        return has_right_flags(t->conversion, example);
+    *ranks = fpa_answer_distance(t->conversion, &example->want, example->got);
     if (*ranks == FPA_NO_RANK)
         return false;
     if (*ranks > t->tally.max_rank_distance)
@@ -35,50 +49,69 @@ static bool is_accepted(trial *t, const fpa_example *example, uint64_t count, ui
     return is_near;
 }
 
-void fpa_judge_result(trial *t, const fpa_example *example, uint64_t count) {
-    uint64_t ranks;
-    if (is_accepted(t, example, count, &ranks)) {
-        t->accepted_poison |= is_poison(t, example->got, example->want.code);
-        return;
-    }
-    bool is_counted = false, is_repeat = false;
-    if (t->job->stage > FPA_STAGE_SWEEP)
-        recall(t, example, &is_counted, &is_repeat);
-    t->tally.failures += count;
-    if (!is_counted) {
-        t->tally.mismatches += count;
-        t->tally.unranked += ranks == FPA_NO_RANK ? count : 0;
-    }
+static void keep_example(trial *t, const fpa_example *example) {
     fpa_examples *shown = &t->finding.wrong;
-    if (is_repeat || shown->count == FPA_MOST_EXAMPLES)
+    if (shown->count == FPA_MOST_EXAMPLES)
         return;
     if (shown->count == 0)
         fpa_describe_call(t->call, &t->conversion->from, t->finding.setting,
                           sizeof t->finding.setting);
     /* A stretch of one mistake gets one example, which leaves room for other mistakes. */
     const fpa_example *last = shown->count ? &shown->items[shown->count - 1] : NULL;
-    if (last && last->got == example->got && last->want.code == example->want.code)
+    if (!last || last->got != example->got || last->want.code != example->want.code)
+        shown->items[shown->count++] = *example;
+}
+
+void fpa_judge_result(trial *t, fpa_example example, uint64_t count) {
+    uint64_t ranks;
+    const bool is_like_poison = is_poison(t, example.got, example.want.code);
+    if (is_accepted(t, &example, count, &ranks)) {
+        t->accepted_poison |= is_like_poison;
         return;
-    shown->items[shown->count] = *example;
-    shown->items[shown->count++].is_poison = is_poison(t, example->got, example->want.code);
+    }
+    const bool tries_again = t->job->stage >= FPA_STAGE_SHUFFLED;
+    const bool is_new = t->job->stage <= FPA_STAGE_SWEEP || !was_counted(t, example.input);
+    t->tally.failures += count;
+    if (is_new) {
+        t->tally.mismatches += count;
+        t->tally.unranked += ranks == FPA_NO_RANK ? count : 0;
+    }
+    if (tries_again && fpa_is_known_mistake(t, &example)) {
+        t->repeats++;
+        return;
+    }
+    keep_example(t, &example);
+    const mistake found = {example.input, example.got,    (uint32_t)count,     example.random,
+                           example.flags, is_like_poison, example.is_unwritten};
+    if (tries_again && is_new)
+        fpa_diagnose_retry(t, &found);
+    else if (is_new)
+        fpa_diagnose_later(t, &found);
 }
 
 void fpa_judge_results(trial *t, const fpa_codes *inputs, const fpa_codes *usual,
                        const fpa_codes *got, size_t count) {
-    if (memcmp(got->bytes, usual->bytes, fpa_codes_size(got->bits, count)) == 0)
+    const uint8_t *flags = t->last.flags;
+    if (!flags && memcmp(got->bytes, usual->bytes, fpa_codes_size(got->bits, count)) == 0)
         return;
-    for (size_t start = 0; start < count; start += CHUNK) {
+    t->repeats = 0;
+    for (size_t start = 0; start < count && t->repeats < MOST_REPEATS; start += CHUNK) {
         const size_t n = count - start < CHUNK ? count - start : CHUNK;
         const size_t offset = fpa_codes_size(got->bits, start);
-        if (memcmp(got->bytes + offset, usual->bytes + offset, fpa_codes_size(got->bits, n)) == 0)
+        if (!flags &&
+            memcmp(got->bytes + offset, usual->bytes + offset, fpa_codes_size(got->bits, n)) == 0)
             continue;
         for (size_t i = start; i < start + n; i++) {
-            fpa_example example = {.got = fpa_codes_get(got, i)};
-            if (example.got == fpa_codes_get(usual, i))
+            if (!flags && fpa_codes_get(got, i) == fpa_codes_get(usual, i))
                 continue;
-            example.input = fpa_codes_get(inputs, i);
-            example.want = fpa_golden_stretch(&t->held.golden, example.input).answer;
-            fpa_judge_result(t, &example, 1);
+            const uint64_t input = fpa_codes_get(inputs, i);
+            const fpa_example example = {input,
+                                         fpa_codes_get(got, i),
+                                         fpa_golden_stretch(&t->held.golden, input).answer,
+                                         fpa_golden_word(&t->held.golden, input),
+                                         flags ? flags[i] : 0,
+                                         i >= t->unwritten_from};
+            fpa_judge_result(t, example, 1);
         }
     }
 }
@@ -88,20 +121,59 @@ void fpa_poison(unsigned char *restrict dst, const unsigned char *restrict usual
         dst[i] = (unsigned char)~usual[i];
 }
 
+/* Leaves dst as it was. `again` gets what the second call made of the usual results. */
+static bool call_again(trial *t, const fpa_codes *src, const fpa_codes *dst, const fpa_codes *usual,
+                       fpa_codes *again) {
+    const size_t size = fpa_codes_size(dst->bits, dst->count);
+    if (!fpa_codes_new(dst->bits, dst->count, again, &t->error))
+        return false;
+    memcpy(again->bytes, dst->bytes, size);
+    memcpy(dst->bytes, usual->bytes, size);
+    const bool ran = fpa_trial_call(t, src, dst->bytes);
+    for (size_t i = 0; i < size; i++) {
+        const unsigned char first = again->bytes[i];
+        again->bytes[i] = dst->bytes[i];
+        dst->bytes[i] = first;
+    }
+    return ran;
+}
+
+static bool holds_poison(const trial *t, const fpa_codes *dst, const fpa_codes *usual, size_t i) {
+    return is_poison(t, fpa_codes_get(dst, i), fpa_codes_get(usual, i));
+}
+
+static bool was_left(const trial *t, const fpa_codes *dst, const fpa_codes *usual,
+                     const fpa_codes *again, size_t i) {
+    return holds_poison(t, dst, usual, i) && fpa_codes_get(again, i) == fpa_codes_get(usual, i);
+}
+
+bool fpa_find_unwritten_tail(trial *t, const fpa_codes *src, const fpa_codes *dst,
+                             const fpa_codes *usual) {
+    if (dst->count == 0 || !holds_poison(t, dst, usual, dst->count - 1))
+        return true;
+    fpa_codes again;
+    const bool ran = call_again(t, src, dst, usual, &again);
+    while (ran && t->unwritten_from > 0 && was_left(t, dst, usual, &again, t->unwritten_from - 1))
+        t->unwritten_from--;
+    fpa_codes_free(&again);
+    return ran;
+}
+
 bool fpa_judge_written(trial *t, const fpa_codes *src, const fpa_codes *dst, const fpa_codes *usual,
                        size_t count) {
+    /* A subject that draws its own words may well give the poison once and the usual result next.
+     */
+    const bool is_in_doubt = t->accepted_poison && !fpa_draws_words(t->conversion);
     t->accepted_poison = false;
-    fpa_codes before;
-    if (!fpa_codes_new(dst->bits, count, &before, &t->error))
-        return false;
-    fpa_codes_copy(&before, dst, 0);
-    fpa_codes_copy(dst, usual, 0);
-    fpa_trial_call(t, &t->callable, src, dst->bytes);
-    for (size_t i = 0; i < count; i++) {
-        const uint64_t code = fpa_codes_get(usual, i);
-        if (fpa_codes_get(dst, i) == code && is_poison(t, fpa_codes_get(&before, i), code))
-            fpa_trial_problem_in_call(t, "left an element of dst unwritten");
-    }
-    fpa_codes_free(&before);
-    return true;
+    if (!is_in_doubt)
+        return true;
+    fpa_codes again;
+    const bool ran = call_again(t, src, dst, usual, &again);
+    const bool ends_unwritten = ran && was_left(t, dst, usual, &again, dst->count - 1);
+    for (size_t i = 0; ran && i < count; i++)
+        if (was_left(t, dst, usual, &again, i))
+            fpa_trial_problem_in_call(t, ends_unwritten ? FPA_TAIL : FPA_UNEXPLAINED,
+                                      "left an element of dst unwritten");
+    fpa_codes_free(&again);
+    return ran;
 }

@@ -5,17 +5,23 @@
 #include "trial.h"
 
 /* `count` consecutive inputs from example->input on gave example->got. */
-void fpa_judge_result(trial *t, const fpa_example *example, uint64_t count);
+void fpa_judge_result(trial *t, fpa_example example, uint64_t count);
 
-/* The first `count` results of a call. */
+/* The first `count` results of the last call. */
 void fpa_judge_results(trial *t, const fpa_codes *inputs, const fpa_codes *usual,
                        const fpa_codes *got, size_t count);
 
 /* Fills dst with the complement of the usual results, which is nearly always wrong. */
 void fpa_poison(unsigned char *restrict dst, const unsigned char *restrict usual, size_t size);
 
-/* For when t->accepted_poison: calls again with the usual results in dst. An element that held the
- * poison before and the usual result now was never written. */
+/* These two tell poison that was left from poison that was written, by calling again with the
+ * usual results in dst. */
+
+/* Sets t->unwritten_from. */
+bool fpa_find_unwritten_tail(trial *t, const fpa_codes *src, const fpa_codes *dst,
+                             const fpa_codes *usual);
+
+/* If t->accepted_poison, fails an element that was never written. */
 bool fpa_judge_written(trial *t, const fpa_codes *src, const fpa_codes *dst, const fpa_codes *usual,
                        size_t count);
 

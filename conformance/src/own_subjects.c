@@ -8,29 +8,47 @@
 #include <string.h>
 #include <strings.h>
 
-static void run_kernel(void *kernel, const void *src, void *dst, size_t n) {
-    fpa_kernel_run(kernel, src, dst, n);
+static fpa_call_status run_kernel(void *kernel, const fpa_call *call, fpa_error *why) {
+    (void)why;
+    fpa_kernel_run_stochastic(kernel, call->src, call->random, call->dst, call->n);
+    return FPA_CALL_RETURNED;
 }
 
 static void close_kernel(void *kernel) { fpa_kernel_free(kernel); }
 
+/* The option that asks for what our kernels cannot do, or NULL. */
+static const char *lacking(const fpa_conversion *c) {
+    return c->flush != FPA_FLUSH_NONE             ? "--flush"
+           : c->fixes_nan                         ? "--nan"
+           : c->has_via                           ? "--via"
+           : c->qdq                               ? "--qdq"
+           : c->has_flags                         ? "--flags"
+           : fpa_draws_words(c)                   ? "--own-random"
+           : c->random.align == FPA_ALIGN_DROPPED ? "--random-align dropped"
+                                                  : NULL;
+}
+
 static bool open_kernel(const fpa_subject *subject, const fpa_conversion *conversion,
                         fpa_callable *callable, fpa_error *error) {
-    if (conversion->flush != FPA_FLUSH_NONE || conversion->fixes_nan)
-        return fpa_fail(error, "our kernels have no --flush or --nan; those describe a kernel "
-                               "given with --lib and --symbol");
+    if (lacking(conversion))
+        return fpa_fail(error,
+                        "our kernels have no %s; it describes a kernel given with --lib, "
+                        "--cmd or --python",
+                        lacking(conversion));
     const fpa_kernel_spec spec = {.from = conversion->from.name,
                                   .to = conversion->to.name,
                                   .round = fpa_rounding_names[conversion->round],
                                   .overflow = fpa_overflow_names[conversion->overflow],
                                   .isa = subject->facts.isa,
-                                  .packed = conversion->packed};
+                                  .packed = conversion->packed,
+                                  .random_bits = conversion->random.bits,
+                                  .random_is_high = conversion->random.align == FPA_ALIGN_HIGH};
     fpa_kernel *kernel;
     const fpa_kernel_status status = fpa_kernel_new(&spec, &kernel);
     if (status != FPA_KERNEL_OK)
         return fpa_fail(error, "we have no kernel for %s -> %s: %s", spec.from, spec.to,
                         fpa_kernel_status_text(status));
-    *callable = (fpa_callable){run_kernel, close_kernel, kernel};
+    *callable = (fpa_callable){run_kernel, close_kernel, .state = kernel};
     return true;
 }
 

@@ -8,7 +8,6 @@
 typedef bool outcome_taker(void *context, const outcome *result, fpa_error *error);
 
 /* Gives `take` one outcome for each job, but none for what is left of a check that hung. */
-bool fpa_pool_run(const fpa_request *request, const job *jobs, size_t job_count,
-                  outcome_taker *take, void *context, fpa_error *error);
+bool fpa_pool_run(const plan *work, outcome_taker *take, void *context, fpa_error *error);
 
 #endif

@@ -7,7 +7,9 @@
 typedef struct {
     const fpa_selection *selection;
     fpa_conversion *items; /* NULL while counting */
-    size_t count;
+    size_t count, stochastic_pairs;
+    fpa_error *error;
+    bool failed;
 } listing;
 
 static bool is_common(const fpa_format *format) {
@@ -18,18 +20,44 @@ static bool is_common(const fpa_format *format) {
     return false;
 }
 
-static void list_modes(listing *list, fpa_conversion c) {
+static void list_one(listing *list, fpa_conversion c) {
     const fpa_selection *wanted = list->selection;
-    for (c.round = 0; (int)c.round < FPA_DETERMINISTIC_MODES; c.round++) {
-        for (c.overflow = 0; (int)c.overflow < FPA_OVERFLOW_POLICIES; c.overflow++) {
-            if ((wanted->has_round && c.round != wanted->like.round) ||
-                (wanted->has_overflow && c.overflow != wanted->like.overflow))
-                continue;
-            if (list->items)
-                list->items[list->count] = c;
-            list->count++;
-        }
-    }
+    const unsigned chosen = wanted->chosen | FPA_CHOSE_ROUND | FPA_CHOSE_OVERFLOW;
+    if ((wanted->chosen & FPA_CHOSE_ROUND && c.round != wanted->like.round) ||
+        (wanted->chosen & FPA_CHOSE_OVERFLOW && c.overflow != wanted->like.overflow) ||
+        (wanted->profile && !fpa_profile_documents(wanted->profile, &c, chosen)))
+        return;
+    list->failed |= wanted->profile && !fpa_profile_apply(wanted->profile, &c, chosen, list->error);
+    if (list->items)
+        list->items[list->count] = c;
+    list->count++;
+}
+
+/* Unless one is asked for, one of these in turn stands for the stochastic conversions of a pair
+ * that narrows: they cost an oracle call for each input. */
+static void list_stochastic(listing *list, fpa_conversion c) {
+    static const struct {
+        fpa_rounding round;
+        fpa_overflow overflow;
+        fpa_random random;
+    } rows[] = {
+        {FPA_SR_A, FPA_OVERFLOW_IEEE, {.bits = 16, .align = FPA_ALIGN_HIGH}},
+        {FPA_SR_B, FPA_OVERFLOW_SAT, {.bits = 32, .align = FPA_ALIGN_LOW}},
+        {FPA_SR_C, FPA_OVERFLOW_PROPAGATE, {.bits = 3, .align = FPA_ALIGN_LOW}},
+    };
+    const size_t i = list->stochastic_pairs++ % (sizeof rows / sizeof rows[0]);
+    c.round = rows[i].round, c.overflow = rows[i].overflow, c.random = rows[i].random;
+    list_one(list, c);
+}
+
+static void list_modes(listing *list, fpa_conversion c) {
+    const int modes = fpa_is_stochastic(&c) ? FPA_MODES : FPA_DETERMINISTIC_MODES;
+    for (c.round = 0; (int)c.round < modes; c.round++)
+        for (c.overflow = 0; (int)c.overflow < FPA_OVERFLOW_POLICIES; c.overflow++)
+            list_one(list, c);
+    if (!(list->selection->chosen & FPA_CHOSE_ROUND) && !list->selection->profile && !c.packed &&
+        fpa_format_bits(&c.to) < fpa_format_bits(&c.from))
+        list_stochastic(list, c);
 }
 
 static void list_pair(listing *list, fpa_conversion c) {
@@ -39,7 +67,8 @@ static void list_pair(listing *list, fpa_conversion c) {
     if (!c.packed)
         list_modes(list, c);
     c.packed = true;
-    if (fpa_format_packs(&c.from) || fpa_format_packs(&c.to))
+    if ((fpa_format_packs(&c.from) || fpa_format_packs(&c.to)) &&
+        (!list->selection->profile || list->selection->like.packed))
         list_modes(list, c);
 }
 
@@ -54,15 +83,17 @@ static void list_all(listing *list) {
 fpa_conversion *fpa_select_conversions(const fpa_selection *selection, size_t *count,
                                        fpa_error *error) {
     const bool is_one = selection->has_from && selection->has_to;
-    listing list = {selection, NULL, is_one};
+    listing list = {selection, .count = is_one, .error = error};
     if (!is_one)
         list_all(&list);
     *count = list.count;
+    if (list.failed)
+        return NULL;
     if (*count == 0) {
         fpa_fail(error, "no conversion matches these options");
         return NULL;
     }
-    list = (listing){selection, calloc(*count, sizeof *list.items), 0};
+    list = (listing){selection, calloc(*count, sizeof *list.items), .error = error};
     if (!list.items)
         fpa_fail(error, "out of memory for the conversions");
     else if (is_one)

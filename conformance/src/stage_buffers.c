@@ -12,7 +12,8 @@ enum {
 static bool try_long_lengths(trial *t, attempt a) {
     static const size_t lengths[] = {1 << 9, 1 << 12, 1 << 16, 1 << 21};
     for (size_t i = 0; i < sizeof lengths / sizeof lengths[0]; i++) {
-        if (t->request->conversion_count > 1 && lengths[i] > LONGEST_AMONG_MANY)
+        if ((t->request->conversion_count > 1 || t->subject->kind == FPA_EXTERNAL) &&
+            lengths[i] > LONGEST_AMONG_MANY)
             break;
         a.n = fpa_trial_awkward_length(t, lengths[i]);
         if (!fpa_attempt(t, a))
@@ -21,14 +22,22 @@ static bool try_long_lengths(trial *t, attempt a) {
     return true;
 }
 
-/* Every short length that the subject takes, and at least five. */
+/* Where each call starts a process: those beside a power of two, where vectors end. */
+static bool is_worth_trying(const trial *t, size_t units) {
+    return fpa_trial_sizes(t)->tries_every_length || __builtin_popcountll(units + 1) == 1 ||
+           __builtin_popcountll(units - 1) == 1;
+}
+
+/* Every short length that the subject takes, and at least four. */
 static bool try_lengths(trial *t, placement place) {
     const batch *shuffled = trial_batch(t, SHUFFLED_BATCH);
     if (!shuffled)
         return false;
     const size_t step = t->subject->facts.multiple;
-    for (size_t n = 0; n <= LONGEST_SHORT || n <= 4 * step; n += step)
-        if (!fpa_attempt(t, (attempt){shuffled, 28 * n, n, .place = place}))
+    for (size_t n = fpa_trial_sizes(t)->least_length * step; n <= LONGEST_SHORT || n <= 4 * step;
+         n += step)
+        if (is_worth_trying(t, n / step) &&
+            !fpa_attempt(t, (attempt){shuffled, 28 * n, n, .place = place}))
             return false;
     return try_long_lengths(t, (attempt){shuffled, .place = place});
 }

@@ -9,7 +9,6 @@ static const struct {
     int rounding;
     unsigned long flush;
 } environments[] = {
-
     {"the CPU rounding upward", FE_UPWARD, 0},
     {"the CPU rounding downward", FE_DOWNWARD, 0},
     {"the CPU rounding toward zero", FE_TOWARDZERO, 0},

@@ -1,8 +1,8 @@
 /* Rules about order, tried on the subject's own results. The oracle is asked only when a rule is
  * broken, and only whether its answers keep that rule there: if not, the rule does not bind. */
-#include "trial.h"
+#include "calls.h"
 
-#include <stdio.h>
+#include <fpassay/report.h>
 
 typedef struct {
     const fpa_codes *inputs, *usual;
@@ -15,7 +15,7 @@ static bool start_climb(trial *t, batch_kind kind, climb *c) {
         return false;
     *c = (climb){.inputs = &vectors->inputs, .usual = &vectors->usual};
     t->tally.inputs = c->inputs->count;
-    return fpa_trial_results(t, t->conversion, c->inputs, &c->got);
+    return fpa_trial_results(t, c->inputs, USUAL_FILLING, &c->got);
 }
 
 /* FPA_NO_RANK unless the oracle allows exactly one result. */
@@ -24,20 +24,12 @@ static uint64_t right_rank(const fpa_conversion *conversion, uint64_t input) {
     return fpa_answer_is_single(&answer) ? fpa_rank(&conversion->to, answer.code) : FPA_NO_RANK;
 }
 
-/* "0x7e (448)" */
-static fpa_text shown(const fpa_format *format, uint64_t code) {
-    fpa_text out;
-    snprintf(out.text, sizeof out.text, "%.18s (%.40s)", fpa_code_text(format, code).text,
-             fpa_decimal_text(fpa_decode(format, code)).text);
-    return out;
-}
-
 static fpa_text input_at(const trial *t, const climb *c, size_t i) {
-    return shown(&t->conversion->from, fpa_codes_get(c->inputs, i));
+    return fpa_code_and_value_text(&t->conversion->from, fpa_codes_get(c->inputs, i));
 }
 
 static fpa_text result_at(const trial *t, const fpa_codes *results, size_t i) {
-    return shown(&t->conversion->to, fpa_codes_get(results, i));
+    return fpa_code_and_value_text(&t->conversion->to, fpa_codes_get(results, i));
 }
 
 static uint64_t rank_at(const trial *t, const fpa_codes *results, size_t i) {
@@ -123,8 +115,8 @@ bool fpa_stage_round_trip(trial *t) {
     const fpa_conversion *forth = t->conversion;
     const fpa_conversion back = {.from = forth->to, .to = forth->from, .packed = forth->packed};
     fpa_codes there = {0}, again = {0};
-    const bool ran = exact && fpa_trial_results(t, &back, &exact->usual, &there) &&
-                     fpa_trial_results(t, forth, &there, &again);
+    const bool ran = exact && fpa_trial_other_results(t, &back, &exact->usual, &there) &&
+                     fpa_trial_other_results(t, forth, &there, &again);
     for (size_t i = 0; ran && i < again.count; i++, t->tally.inputs++) {
         const uint64_t code = fpa_codes_get(&exact->usual, i);
         if (fpa_codes_get(&again, i) == code)
@@ -132,8 +124,8 @@ bool fpa_stage_round_trip(trial *t) {
         const fpa_answer middle = fpa_convert(&back, code), end = fpa_convert(forth, middle.code);
         if (fpa_answer_is_single(&middle) && fpa_answer_is_single(&end) && end.code == code)
             fpa_trial_problem(t, "%s went to %s as %s, and came back as %s",
-                              shown(&forth->to, code).text, forth->from.name,
-                              shown(&forth->from, fpa_codes_get(&there, i)).text,
+                              fpa_code_and_value_text(&forth->to, code).text, forth->from.name,
+                              fpa_code_and_value_text(&forth->from, fpa_codes_get(&there, i)).text,
                               result_at(t, &again, i).text);
     }
     fpa_codes_free(&there);
@@ -183,8 +175,8 @@ bool fpa_stage_mode_order(trial *t) {
     fpa_conversion rdn = *t->conversion, rup = rdn;
     rdn.round = FPA_RDN, rup.round = FPA_RUP;
     fpa_codes below = {0}, above = {0};
-    const bool ran = fpa_trial_results(t, &rdn, c.inputs, &below) &&
-                     fpa_trial_results(t, &rup, c.inputs, &above);
+    const bool ran = fpa_trial_other_results(t, &rdn, c.inputs, &below) &&
+                     fpa_trial_other_results(t, &rup, c.inputs, &above);
     for (size_t i = 0; ran && i < c.got.count; i++) {
         const uint64_t down = rank_at(t, &below, i), up = rank_at(t, &above, i);
         const uint64_t rank = rank_at(t, &c.got, i), input = fpa_codes_get(c.inputs, i);

@@ -1,9 +1,10 @@
 /* The quick inputs, in order and out of it. */
 #include "attempt.h"
+#include "calls.h"
 
 #include <fpassay/inputs.h>
 
-enum { ELEMENTS_PER_CALL = 1 << 13, ALONE_AMONG_MANY = 256 };
+enum { ALONE_AMONG_MANY = 256 };
 
 static bool note_open_choices(trial *t) {
     const fpa_conversion *c = t->conversion;
@@ -21,7 +22,7 @@ static bool note_open_choices(trial *t) {
         *known |= want.also == FPA_ALSO_ANY_CODE;
     }
     for (fpa_example *example = open->items; example < open->items + open->count; example++)
-        if (!fpa_trial_result(t, example->input, &example->got))
+        if (!fpa_trial_result(t, example))
             return false;
     return true;
 }
@@ -30,18 +31,15 @@ bool fpa_stage_values(trial *t) {
     const batch *quick = trial_batch(t, QUICK_BATCH);
     if (!quick)
         return false;
-    const size_t count = quick->inputs.count, most = fpa_trial_whole_length(t, ELEMENTS_PER_CALL);
+    const size_t count = quick->inputs.count,
+                 most = fpa_trial_whole_length(t, fpa_trial_sizes(t)->values_piece);
     for (size_t first = 0; first < count; first += most) {
         const size_t judged = count - first < most ? count - first : most;
         const size_t n = fpa_trial_whole_length(t, judged);
         if (!fpa_attempt(t, (attempt){quick, first, n, .padding = n - judged}))
             return false;
     }
-    if (t->request->settings.has_input)
-        return true;
-    return note_open_choices(t) &&
-           (t->tally.mismatches == 0 ||
-            fpa_trial_results(t, t->conversion, &quick->inputs, &t->own_results));
+    return t->request->settings.has_input || note_open_choices(t);
 }
 
 /* In one call, since a kernel may take another path for a long array. */
@@ -61,7 +59,8 @@ bool fpa_stage_one_by_one(trial *t) {
     size_t count = vectors->inputs.count;
     if (t->request->conversion_count > 1 && count > ALONE_AMONG_MANY)
         count = ALONE_AMONG_MANY;
-    for (size_t first = 0; first < count; first += n)
+    for (size_t first = 0; first < count && first / n < fpa_trial_sizes(t)->most_lone_calls;
+         first += n)
         if (!fpa_attempt(t, (attempt){vectors, first, .n = n}))
             return false;
     return true;

@@ -9,36 +9,86 @@
 /* Around an array, for a subject that strays where that is not being looked for. */
 enum { SPARE_BYTES = 256 };
 
+/* `count` consecutive inputs that gave one wrong result. */
 typedef struct {
+    uint64_t input, got;
+    uint32_t count, random;
+    uint8_t flags;
+    bool is_poison, is_unwritten;
+} mistake;
+
+typedef struct {
+    mistake *items;
+    size_t count, capacity;
+} mistakes;
+
+/* What a worker has learnt about the check in hand. */
+typedef struct {
+    bool tried_values;     /* the values stage ran to its end here */
+    bool sought_culprit;   /* of a failed call */
+    struct theory *theory; /* NULL until a wrong result needs explaining */
+} memory;
+
+struct trial {
+    const plan *plan;
     const fpa_request *request;
     call_record *call;
     batches held;
-    arena src, dst;      /* the subject's arrays */
-    arena inputs, usual; /* ours, which it never sees */
+    arena src, dst, random, flags; /* the subject's arrays */
+    arena inputs, usual;           /* ours, which it never sees */
     const job *job;
     const fpa_subject *subject;
     const fpa_conversion *conversion;
     fpa_callable callable;
-    fpa_codes own_results; /* the subject's for the quick inputs, if some were wrong */
-    fpa_codes counted;     /* for each quick input, whether this job has found it wrong */
+    memory known;
+    unsigned theories_made;
+
+    /* For the next calls. */
+    const uint32_t *given_words; /* NULL: the word that goes with each input */
+    bool sides_at_guard;         /* the random words and the flags end at a guard page */
+    const void **lent;           /* as in fpa_call */
+    double extra_patience;       /* seconds */
+    uint64_t hunted_call;        /* make this call of the job one input at a time; 0 for none */
+
+    /* Of the last call. */
+    fpa_call last;
+    size_t unwritten_from; /* the elements from here to the end were left as they were */
+    size_t repeats;        /* wrong results that the values stage had found too */
     bool accepted_poison;  /* a result that passed may only be what was there before the call */
+
+    /* Of the job. */
+    fpa_codes counted; /* for each quick input, whether this job has found it wrong */
+    mistakes unsorted; /* wrong results that wait for a theory */
+    bool was_cut_short, has_hung;
     fpa_tally tally;
     fpa_finding finding;
     fpa_error error;
-} trial;
+};
 
 void fpa_trial_run(trial *t, const job *piece, outcome *result);
+void fpa_trial_free(trial *t);
 
-/* Every stage returns false, with t->error, only if it could not be run. */
-typedef bool stage_function(trial *t);
-stage_function fpa_stage_values, fpa_stage_sweep, fpa_stage_shuffled, fpa_stage_one_by_one,
-    fpa_stage_lengths, fpa_stage_alignment, fpa_stage_guard_pages, fpa_stage_environments,
-    fpa_stage_monotone, fpa_stage_levels_reached, fpa_stage_representable, fpa_stage_round_trip,
+/* A stage returns false if it could not be run, with t->error, or if t->was_cut_short. So does
+ * every function below that calls the subject. */
+stage_function fpa_stage_values, fpa_stage_sweep, fpa_stage_random_words, fpa_stage_bias,
+    fpa_stage_shuffled, fpa_stage_one_by_one, fpa_stage_lengths, fpa_stage_alignment,
+    fpa_stage_guard_pages, fpa_stage_environments, fpa_stage_huge, fpa_stage_monotone,
+    fpa_stage_levels_reached, fpa_stage_representable, fpa_stage_round_trip,
     fpa_stage_sign_symmetry, fpa_stage_mode_order;
 
 static inline const batch *trial_batch(trial *t, batch_kind kind) {
     return fpa_batch(&t->held, kind, t->request, &t->error);
 }
+
+/* How a kind of subject is called. */
+typedef struct {
+    size_t sweep_piece, values_piece; /* elements in a call */
+    size_t most_lone_calls;           /* in the one-by-one stage */
+    size_t least_length;
+    bool tries_every_length;
+} call_sizes;
+
+const call_sizes *fpa_trial_sizes(const trial *t);
 
 /* The least length from n up that the subject takes. */
 size_t fpa_trial_length(const trial *t, size_t n);
@@ -52,21 +102,10 @@ size_t fpa_trial_awkward_length(const trial *t, size_t n);
 /* Words that describe the calls from here on; "" for none. */
 void fpa_trial_setting(trial *t, const char *setting);
 
-/* Leaves a record of the call, makes it, and sees that the floating-point controls were kept. */
-void fpa_trial_call(trial *t, const fpa_callable *callable, const fpa_codes *src, void *dst);
-
-/* New results for the inputs under any conversion: the subject's if it has that one, or else the
- * oracle's. Nothing is judged. */
-bool fpa_trial_results(trial *t, const fpa_conversion *conversion, const fpa_codes *inputs,
-                       fpa_codes *results);
-
-/* The subject's result for one input, from a call that holds nothing else. */
-bool fpa_trial_result(trial *t, uint64_t input, uint64_t *got);
-
 /* Counts a failure that is not a wrong result, and keeps the words of the first. */
 void fpa_trial_problem(trial *t, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 /* The same, for a failure of the last call. */
-void fpa_trial_problem_in_call(trial *t, const char *problem);
+void fpa_trial_problem_in_call(trial *t, fpa_fault fault, const char *problem);
 
 #endif

@@ -1,5 +1,6 @@
 #include "worker.h"
 
+#include "descendants.h"
 #include "trial.h"
 
 #include <errno.h>
@@ -14,11 +15,15 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* A subject must not read our input, write among our results, dump core or outlive us. */
-static void isolate(pid_t parent) {
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
+static void follow_parent(pid_t parent, int signal_number) {
+    prctl(PR_SET_PDEATHSIG, signal_number);
     if (getppid() != parent)
         _exit(1);
+    fpa_adopt_orphans();
+}
+
+/* A subject must not read our input, write among our results or dump core. */
+static void isolate(void) {
     for (int number = 1; number < SIGRTMIN; number++)
         if (signal(number, SIG_DFL) == SIG_IGN && (number == SIGHUP || number == SIGINT))
             signal(number, SIG_IGN);
@@ -28,22 +33,61 @@ static void isolate(pid_t parent) {
     dup2(STDERR_FILENO, STDOUT_FILENO);
 }
 
-static _Noreturn void serve(const worker *w, const fpa_request *request, const job *jobs) {
-    trial t = {.request = request, .call = w->call};
+static _Noreturn void serve(const worker *w, const plan *work) {
+    trial t = {.plan = work, .call = w->call};
     job_range range;
     while (TEMP_FAILURE_RETRY(recv(w->socket, &range, sizeof range, 0)) == sizeof range) {
+        t.hunted_call = range.hunted_call;
         for (size_t i = range.first; i < range.end; i++) {
             outcome result = {.job = i};
-            fpa_trial_run(&t, &jobs[i], &result);
+            if (i > range.first && t.has_hung && t.job->check == work->jobs[i].check)
+                result.was_dropped = true;
+            else
+                fpa_trial_run(&t, &work->jobs[i], &result);
             fflush(stdout);
-            if (TEMP_FAILURE_RETRY(send(w->socket, &result, sizeof result, 0)) != sizeof result)
+            if (t.hunted_call ||
+                TEMP_FAILURE_RETRY(send(w->socket, &result, sizeof result, 0)) != sizeof result)
                 _exit(1);
         }
     }
     _exit(0);
 }
 
-bool fpa_worker_start(worker *w, const fpa_request *request, const job *jobs, fpa_error *error) {
+/* Waits until the worker ends, or until SIGTERM from our parent or from its death. */
+static void wait_for_end(pid_t child, const sigset_t *signals) {
+    siginfo_t info = {0};
+    while (sigwaitinfo(signals, NULL) != SIGTERM)
+        if (waitid(P_PID, (id_t)child, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid)
+            return;
+}
+
+static _Noreturn void keep(const worker *w, const plan *work, pid_t parent) {
+    sigset_t signals, before;
+    sigemptyset(&signals);
+    for (const int *number = (const int[]){SIGCHLD, SIGTERM, SIGINT, SIGHUP, SIGQUIT, 0}; *number;)
+        sigaddset(&signals, *number++);
+    sigprocmask(SIG_BLOCK, &signals, &before);
+    follow_parent(parent, SIGTERM);
+    const pid_t keeper = getpid(), child = fork();
+    if (child == 0) {
+        follow_parent(keeper, SIGKILL);
+        isolate();
+        sigprocmask(SIG_SETMASK, &before, NULL);
+        serve(w, work);
+    }
+    close(w->socket);
+    int status = SIGKILL;
+    if (child > 0) {
+        wait_for_end(child, &signals);
+        kill(child, SIGKILL);
+        waitpid(child, &status, 0);
+    }
+    fpa_end_descendants();
+    w->call->ending = status;
+    _exit(0);
+}
+
+bool fpa_worker_start(worker *w, const plan *work, fpa_error *error) {
     int sockets[2];
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, sockets) != 0)
         return fpa_fail(error, "cannot start a worker: %s", strerror(errno));
@@ -54,8 +98,7 @@ bool fpa_worker_start(worker *w, const fpa_request *request, const job *jobs, fp
     if (pid == 0) {
         close(sockets[0]);
         w->socket = sockets[1];
-        isolate(parent);
-        serve(w, request, jobs);
+        keep(w, work, parent);
     }
     if (pid < 0) {
         fpa_fail(error, "cannot start a worker: %s", strerror(errno));
@@ -69,15 +112,16 @@ bool fpa_worker_start(worker *w, const fpa_request *request, const job *jobs, fp
     return pid > 0;
 }
 
-int fpa_worker_stop(worker *w, call_record *last) {
+void fpa_worker_stop(worker *w, call_record *last) {
     int status = 0;
-    kill(w->pid, SIGKILL);
+    kill(w->pid, SIGTERM);
     TEMP_FAILURE_RETRY(waitpid(w->pid, &status, 0));
     memcpy(last, w->call, sizeof *last);
+    if (status != 0) /* the keeper was killed, and took the worker with it */
+        last->ending = status;
     close(w->socket);
     munmap(w->call, sizeof *w->call);
     *w = (worker){0};
-    return status;
 }
 
 bool fpa_worker_has_ended(const worker *w) {

@@ -1,4 +1,5 @@
-/* A worker is a forked process with one thread, and the only place where a subject runs. */
+/* A worker is a forked process with one thread, in which a subject runs. Its parent is a keeper,
+ * which runs no subject, and so lives to end whatever processes the subject leaves. */
 #ifndef FPASSAY_WORKER_H
 #define FPASSAY_WORKER_H
 
@@ -8,18 +9,19 @@
 
 typedef struct {
     size_t first, end;
+    uint64_t hunted_call; /* if set, the worker hunts in this call of the first job, then ends */
 } job_range;
 
 typedef struct {
-    pid_t pid;  /* 0 if none is running */
+    pid_t pid;  /* the keeper's; 0 if none is running */
     int socket; /* takes a job_range, and gives an outcome for each job in it */
     call_record *call;
 } worker;
 
-bool fpa_worker_start(worker *w, const fpa_request *request, const job *jobs, fpa_error *error);
+bool fpa_worker_start(worker *w, const plan *work, fpa_error *error);
 
-/* Kills it if it still runs. Returns its wait status, and leaves its last call in *last. */
-int fpa_worker_stop(worker *w, call_record *last);
+/* Kills it if it still runs. Leaves its last call, and how it ended, in *last. */
+void fpa_worker_stop(worker *w, call_record *last);
 
 /* Whether it has ended, though a child of its own may still hold the socket open. */
 bool fpa_worker_has_ended(const worker *w);

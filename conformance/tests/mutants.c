@@ -23,7 +23,8 @@ static void convert(fpa_rounding round, const uint32_t *src, uint8_t *dst, size_
         if (best == 0 || !ours->open(&ours[best - 1], &c, &kernels[round], &error))
             abort();
     }
-    kernels[round].run(kernels[round].state, src, dst, n);
+    fpa_error unused;
+    kernels[round].run(kernels[round].state, &(fpa_call){src, .dst = dst, .n = n}, &unused);
 }
 
 void right(const uint32_t *src, uint8_t *dst, size_t n) { convert(FPA_RNE, src, dst, n); }
@@ -63,6 +64,7 @@ EACH(two_ranks_high,        if (src[i] == 0x3f880000) dst[i] = 0x3a)
 EACH(truncates_negatives,   if (src[i] >> 31) convert(FPA_RTZ, src + i, dst + i, 1))
 EACH(follows_neighbour,     if (i > 0 && is_nan(src[i - 1]) && dst[i] == 0x38) dst[i] = 0x39)
 EACH(follows_rounding_mode, if (dst[i] == 0 && fegetround() == FE_UPWARD) dst[i] = 1)
+EACH(writes_noise,          dst[i] = (uint8_t)(src[i] * 2654435761U >> 24))
 EACH(aborts_on_nan,         if (is_nan(src[i])) abort())
 EACH(exits_on_nan,          if (is_nan(src[i])) _exit(0))
 EACH(hangs_on_nan,          while (is_nan(src[i])) pause())
@@ -124,11 +126,20 @@ static void convert_24(fpa_rounding round, const uint32_t *src, uint8_t *dst, si
 void right_24(const uint32_t *src, uint8_t *dst, size_t n) { convert_24(FPA_RNE, src, dst, n); }
 void ties_away_24(const uint32_t *src, uint8_t *dst, size_t n) { convert_24(FPA_RNA, src, dst, n); }
 
-void one_wrong_input_24(const uint32_t *src, uint8_t *dst, size_t n) {
-    right_24(src, dst, n);
+static void spoil_the_odd_one(const uint32_t *src, uint8_t *dst, size_t n) {
     for (size_t i = 0; i < n; i++)
         if (src[i] == ODD_ONE_24)
             dst[i] += 3;
+}
+
+void one_wrong_input_24(const uint32_t *src, uint8_t *dst, size_t n) {
+    right_24(src, dst, n);
+    spoil_the_odd_one(src, dst, n);
+}
+
+void ties_away_and_one_input_24(const uint32_t *src, uint8_t *dst, size_t n) {
+    ties_away_24(src, dst, n);
+    spoil_the_odd_one(src, dst, n);
 }
 
 void aborts_on_one_input_24(const uint32_t *src, uint8_t *dst, size_t n) {
@@ -138,14 +149,16 @@ void aborts_on_one_input_24(const uint32_t *src, uint8_t *dst, size_t n) {
             abort();
 }
 
-static void run_mutant(void *function, const void *src, void *dst, size_t n) {
-    (*(mutant **)function)(src, dst, n);
+static fpa_call_status run_mutant(void *function, const fpa_call *call, fpa_error *why) {
+    (void)why;
+    (*(mutant **)function)(call->src, call->dst, call->n);
+    return FPA_CALL_RETURNED;
 }
 
 static bool open_mutant(const fpa_subject *subject, const fpa_conversion *conversion,
                         fpa_callable *callable, fpa_error *error) {
     (void)conversion, (void)error;
-    *callable = (fpa_callable){run_mutant, NULL, (void *)subject->context};
+    *callable = (fpa_callable){run_mutant, .state = (void *)subject->context};
     return true;
 }
 

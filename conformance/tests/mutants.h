@@ -17,7 +17,7 @@ mutant ties_away, loses_sign_of_zero, other_nan, writes_nothing, swaps_two_level
     follows_rounding_mode, leaves_rounding_changed, fails_long_arrays, drops_remainder_of_three,
     streams_long_arrays, reads_past_long_arrays, short_calls_leave_rounding, skips_nans,
     aborts_on_nan, exits_on_nan, hangs_on_nan, ties_away_24, one_wrong_input_24,
-    aborts_on_one_input_24;
+    aborts_on_one_input_24, ties_away_and_one_input_24, writes_noise;
 
 #ifdef __x86_64__
 mutant follows_flush_mode;

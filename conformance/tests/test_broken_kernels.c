@@ -91,7 +91,10 @@ START_TEST(right_kernels_pass_every_stage) {
     const bool swept = _i == 2;
     for (int i = 0; i < FPA_STAGE_COUNT; i++)
         ck_assert_int_eq(fpa_stage_verdict(&result->stages[i]),
-                         i != FPA_STAGE_SWEEP || swept ? FPA_PASS : FPA_SKIPPED);
+                         (i == FPA_STAGE_SWEEP && !swept) || i == FPA_STAGE_RANDOM_WORDS ||
+                                 i == FPA_STAGE_BIAS || i == FPA_STAGE_HUGE
+                             ? FPA_SKIPPED
+                             : FPA_PASS);
     ck_assert_int_eq(fpa_check_verdict(result), FPA_PASS);
     ck_assert_int_eq(fpa_check_is_exhaustive(result), swept);
 }
@@ -119,8 +122,29 @@ START_TEST(a_sweep_finds_one_wrong_input) {
     ck_assert_uint_eq(stage->tally.mismatches, 1);
     ck_assert_uint_eq(stage->tally.max_rank_distance, 3);
     ck_assert_uint_eq(stage->finding->wrong.items[0].input, ODD_ONE_24);
-    ck_assert(stage->finding->first_fails_alone && !stage->finding->wrong.items[0].is_poison);
-    ck_assert(quick(writes_nothing)->stages[0].finding->wrong.items[0].is_poison);
+    ck_assert(stage->finding->first_fails_alone && !stage->finding->wrong.items[0].is_unwritten);
+    ck_assert(quick(writes_nothing)->stages[0].finding->wrong.items[0].is_unwritten);
+}
+END_TEST
+
+/* The lone input lies outside the quick ones, where the ties alone would explain everything. */
+START_TEST(a_sweep_leaves_unexplained_what_the_model_does_not_give) {
+    const fpa_diagnosis found = fpa_check_diagnosis(sweep(ties_away_and_one_input_24));
+    ck_assert_uint_eq(found.count, 2);
+    ck_assert_uint_eq(fpa_find_cause(&found, FPA_WRONG_TIES)->share.count, 128);
+    ck_assert_uint_eq(fpa_find_cause(&found, FPA_UNEXPLAINED)->share.count, 1);
+    ck_assert_uint_eq(fpa_find_cause(&found, FPA_UNEXPLAINED)->share.simplest.input, ODD_ONE_24);
+    ck_assert_uint_eq(found.groups[FPA_GROUP_TIE].count, 128);
+    /* Half the least value, 2^-10, is the one tie with a single bit set. */
+    ck_assert_uint_eq(found.groups[FPA_GROUP_TIE].simplest.input, 0x3a8000);
+}
+END_TEST
+
+START_TEST(no_fault_is_named_without_evidence) {
+    mutant *const functions[] = {writes_noise, writes_nothing, skips_a_level, aborts_on_nan};
+    const fpa_diagnosis found = fpa_check_diagnosis(quick(functions[_i]));
+    ck_assert_uint_eq(found.count, 1);
+    ck_assert_int_eq(found.causes[0].fault, FPA_UNEXPLAINED);
 }
 END_TEST
 
@@ -129,7 +153,7 @@ START_TEST(a_sweep_that_crashed_is_not_exhaustive) {
     ck_assert_int_eq(fpa_check_verdict(result), FPA_FAIL);
     ck_assert(!fpa_check_is_exhaustive(result));
     ck_assert_ptr_nonnull(
-        strstr(result->stages[FPA_STAGE_SWEEP].finding->problem_setting, "0x3f9000"));
+        strstr(result->stages[FPA_STAGE_SWEEP].finding->problem_setting, "on input 0x3f9e07"));
 }
 END_TEST
 
@@ -188,6 +212,7 @@ START_TEST(a_hang_fails_one_check_and_spares_the_next) {
     ck_assert(
         fpa_check_run(&(fpa_request){&c, 1, subjects, 2, .settings.timeout = 2}, &results, &error));
     ck_assert_ptr_nonnull(strstr(results.checks[0].stages[0].finding->problem, "within 2 s"));
+    ck_assert_uint_eq(results.checks[0].stages[0].finding->culprit.input, 0x7f800001);
     ck_assert_int_eq(fpa_check_verdict(&results.checks[0]), FPA_FAIL);
     ck_assert_int_eq(fpa_check_verdict(&results.checks[1]), FPA_PASS);
 }
@@ -209,6 +234,8 @@ Suite *fpa_test_suite(void) {
     tcase_add_loop_test(tests, right_kernels_pass_every_stage, 0, 3);
     tcase_add_test(tests, a_sweep_counts_each_input_once);
     tcase_add_test(tests, a_sweep_finds_one_wrong_input);
+    tcase_add_test(tests, a_sweep_leaves_unexplained_what_the_model_does_not_give);
+    tcase_add_loop_test(tests, no_fault_is_named_without_evidence, 0, 4);
     tcase_add_test(tests, a_sweep_that_crashed_is_not_exhaustive);
     tcase_add_test(tests, a_tolerance_allows_its_ranks_and_no_more);
     tcase_add_test(tests, one_input_is_tried_in_a_vector_and_in_a_tail);

@@ -17,10 +17,13 @@ static void add(const fpa_format *from, const fpa_format *to) {
     REQUIRE(count < MOST_CONVERSIONS, "too many conversions");
     const int from_bits = fpa_format_bits(from), to_bits = fpa_format_bits(to);
     conversions[count] =
-        (fpa_conversion){*from, *to, (fpa_rounding)(nrand48(seed) % FPA_DETERMINISTIC_MODES),
+        (fpa_conversion){*from, *to, (fpa_rounding)(nrand48(seed) % FPA_MODES),
                          (fpa_overflow)(nrand48(seed) % FPA_OVERFLOW_POLICIES),
                          .packed = nrand48(seed) % 2 && (from_bits == 4 || from_bits == 6 ||
                                                          to_bits == 4 || to_bits == 6)};
+    if (fpa_is_stochastic(&conversions[count]))
+        conversions[count].random = (fpa_random){.bits = 1 + (int)(nrand48(seed) % FPA_WORD_BITS),
+                                                 .align = (fpa_random_align)(nrand48(seed) % 2)};
     count++;
 }
 
@@ -85,6 +88,18 @@ START_TEST(p3109_extremes_pass) {
 }
 END_TEST
 
+START_TEST(every_stochastic_setting_passes) {
+    static const char *const pairs[][2] = {{"f64", "e4m3fn"}, {"f32", "e2m1"}};
+    for (int i = 0; i < COUNT(pairs) * FPA_WORD_BITS * 3; i++) {
+        conversions[count] = conversion_named(pairs[i / 96][0], pairs[i / 96][1],
+                                              (fpa_rounding)(FPA_SR_A + i % 3), FPA_OVERFLOW_IEEE);
+        conversions[count++].random =
+            (fpa_random){.bits = 1 + i / 3 % FPA_WORD_BITS, .align = (fpa_random_align)(i % 2)};
+    }
+    require_all_pass();
+}
+END_TEST
+
 START_TEST(the_whole_p3109_family_passes) {
     add_p3109(3, 16);
     require_all_pass();
@@ -99,10 +114,13 @@ static size_t selected(fpa_selection selection) {
 }
 
 /* 22 targets from f64 and 21 from each of three more; 19 other formats to three; 4 formats packed
- * in 7 pairs each. */
+ * in 7 pairs each. One stochastic conversion for each pair that narrows: 22 from f64, 21 from f32,
+ * 18 from each 16-bit format, and 2 from tf32. */
 START_TEST(a_selection_has_every_pair_mode_and_policy) {
-    ck_assert_uint_eq(selected((fpa_selection){0}), 21 * (size_t)(22 + 3 * 21 + 19 * 3 + 4 * 7));
-    fpa_selection wanted = {.like.to = format_named("e2m1"), .has_to = true, .has_round = true};
+    ck_assert_uint_eq(selected((fpa_selection){0}),
+                      21 * (size_t)(22 + 3 * 21 + 19 * 3 + 4 * 7) + (22 + 21 + 2 * 18 + 2));
+    fpa_selection wanted = {
+        .like.to = format_named("e2m1"), .has_to = true, .chosen = FPA_CHOSE_ROUND};
     ck_assert_uint_eq(selected(wanted), (size_t)4 * 2 * 3);
     wanted.like.from = format_named("e5m2");
     wanted.has_from = true;
@@ -115,6 +133,7 @@ Suite *fpa_test_suite(void) {
     TCase *tests = fpa_test_case(suite, "pairs");
     tcase_add_test(tests, every_listed_pair_passes);
     tcase_add_test(tests, p3109_extremes_pass);
+    tcase_add_test(tests, every_stochastic_setting_passes);
     tcase_add_test(tests, a_selection_has_every_pair_mode_and_policy);
     TCase *slow = fpa_test_case(suite, "family");
     tcase_set_tags(slow, "slow");

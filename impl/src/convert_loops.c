@@ -3,25 +3,29 @@
 #include "loops.h"
 #include "narrow.h"
 #if LANE_BITS == 32
-#include "general.h"
+#include "stochastic.h"
 #include "widen.h"
 #endif
 
 typedef struct {
     const plan *plan;
     const lanes *constants;
-    const unsigned char *src;
+    const unsigned char *src, *random;
     unsigned char *dst;
     size_t n;
 } work;
 
-INLINE rounded load_and_round(shape s, const plan *p, const lanes k[], const unsigned char *src) {
+INLINE rounded load_and_round(shape s, const plan *p, const lanes k[], const unsigned char *src,
+                              const unsigned char *random) {
 #if LANE_BITS == 32
+    if (s.method == STOCHASTIC)
+        return stochastic(s, p, k, src, random);
     if (s.method == WIDEN)
         return widen(s, p, k, src);
     if (s.method == GENERAL)
         return general(s, p, k, src);
 #endif
+    (void)random;
     return narrow(s, p, k, src);
 }
 
@@ -32,7 +36,9 @@ INLINE void loop(shape s, work w) {
     for (const unsigned char *end = w.src + w.n * (size_t)s.source_bytes; w.src < end;) {
         rounded all[TOGETHER];
         FOR_EACH (r, all) {
-            *r = load_and_round(s, &p, w.constants, w.src);
+            *r = load_and_round(s, &p, w.constants, w.src, w.random);
+            if (s.method == STOCHASTIC)
+                w.random += LANE_COUNT * sizeof(uint32_t);
             w.src += LANE_COUNT * (size_t)s.source_bytes;
         }
         finish(s, &p, w.constants, all);
@@ -44,7 +50,7 @@ INLINE void loop(shape s, work w) {
 }
 
 INLINE void with_rounding(method how, int source_bytes, int target_bytes, work w) {
-    if (how == WIDEN || w.plan->rounding == ROUND_TO_EVEN)
+    if (how == WIDEN || how == STOCHASTIC || w.plan->rounding == ROUND_TO_EVEN)
         loop((shape){how, source_bytes, target_bytes, ROUND_TO_EVEN}, w);
     else if (w.plan->rounding == ROUND_BY_THRESHOLD)
         loop((shape){how, source_bytes, target_bytes, ROUND_BY_THRESHOLD}, w);
@@ -74,16 +80,18 @@ INLINE void with_source(method how, work w) {
 
 convert_loop PER_BUILD(fpa_convert_);
 
-void PER_BUILD(fpa_convert_)(const plan *p, const unsigned char *src, unsigned char *dst,
-                             size_t n) {
+void PER_BUILD(fpa_convert_)(const plan *p, const unsigned char *src, const unsigned char *random,
+                             unsigned char *dst, size_t n) {
     lanes constants[CONSTANT_COUNT];
     for (int i = 0; i < CONSTANT_COUNT; i++)
         constants[i] = splat(p->constants[i]);
-    const work w = {p, constants, src, dst, n};
+    const work w = {p, constants, src, random, dst, n};
     if (LANE_BITS == 16 || p->method == NARROW)
         with_source(NARROW, w);
     else if (p->method == WIDEN)
         with_source(WIDEN, w);
-    else
+    else if (p->method == GENERAL)
         with_source(GENERAL, w);
+    else
+        with_source(STOCHASTIC, w);
 }

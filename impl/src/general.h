@@ -6,7 +6,8 @@
 
 typedef struct {
     lanes negative, size;
-    lanes significand; /* its leading one at GENERAL_HIDDEN_BIT; its lowest bit is sticky */
+    lanes significand; /* its leading one at GENERAL_HIDDEN_BIT */
+    lanes rest;        /* the bits below it, which only f64 has */
     lanes field;       /* the target's exponent field, were it unbounded and signed */
     mask is_zero;
 } unpacked;
@@ -48,24 +49,45 @@ INLINE unpacked unpack_f64(const plan *p, const lanes k[], const unsigned char *
         u.field = choose(has_room, u.field - (lane)step, u.field);
     }
     enum { FROM_LOW = GENERAL_HIDDEN_BIT - F64_HIGH_FRACTION_BITS };
-    u.significand = high << FROM_LOW | low >> (32 - FROM_LOW) | least(low << FROM_LOW, splat(1));
+    u.significand = high << FROM_LOW | low >> (32 - FROM_LOW);
+    u.rest = low << FROM_LOW;
     u.field += k[REBIAS] + F64_HIGH_FRACTION_BITS;
     return u;
 }
 
-INLINE rounded general(shape s, const plan *p, const lanes k[], const unsigned char *src) {
+/* The magnitude is field_bits + (significand >> shift), before rounding. */
+typedef struct {
+    lanes negative, size, significand, rest, field, shift, field_bits;
+} placed;
+
+INLINE placed place(shape s, const plan *p, const lanes k[], const unsigned char *src) {
     const unpacked u =
         s.source_bytes == 8 ? unpack_f64(p, k, src) : unpack_code(s.source_bytes, p, k, src);
     const lanes field = choose(u.is_zero, splat((uint32_t)FIELD_OF_ZERO), u.field);
-    const lanes negative = choose(u.is_zero, u.negative & k[SIGN_OF_ZERO], u.negative);
     const lanes raised = most_signed(field, k[TARGET_LEAST_FIELD]);
-    const lanes shift = least(k[NORMAL_SHIFT] + raised - field, k[MOST_SHIFT]);
-    lanes dropped, kept = split(u.significand, shift, &dropped);
-    /* Less one, because the hidden bit adds it back. */
-    kept += (least(raised, k[TARGET_MOST_FIELD]) - 1) << p->to.fraction_bits;
-    const lanes magnitude = round_and_limit(s, k, kept, dropped, negative);
-    return (rounded){choose(greater(k[ZERO_BELOW_FIELD], field), splat(0), magnitude), u.size,
-                     negative};
+    return (placed){
+        .negative = choose(u.is_zero, u.negative & k[SIGN_OF_ZERO], u.negative),
+        .size = u.size,
+        .significand = u.significand,
+        .rest = u.rest,
+        .field = field,
+        .shift = k[NORMAL_SHIFT] + raised - field,
+        /* Less one, because the hidden bit adds it back. */
+        .field_bits = (least(raised, k[TARGET_MOST_FIELD]) - 1) << p->to.fraction_bits,
+    };
+}
+
+INLINE rounded settle(const lanes k[], const placed *at, lanes magnitude) {
+    return (rounded){choose(greater(k[ZERO_BELOW_FIELD], at->field), splat(0), magnitude), at->size,
+                     at->negative};
+}
+
+INLINE rounded general(shape s, const plan *p, const lanes k[], const unsigned char *src) {
+    const placed at = place(s, p, k, src);
+    const lanes sticky = s.source_bytes == 8 ? least(at.rest, splat(1)) : splat(0);
+    lanes dropped;
+    const lanes kept = split(at.significand | sticky, least(at.shift, k[MOST_SHIFT]), &dropped);
+    return settle(k, &at, round_and_limit(s, k, kept + at.field_bits, dropped, at.negative));
 }
 
 #endif

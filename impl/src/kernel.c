@@ -24,6 +24,8 @@ const char *fpa_kernel_status_text(fpa_kernel_status status) {
         [FPA_KERNEL_ISA_UNAVAILABLE] = "this CPU lacks the instruction set",
         [FPA_KERNEL_NOTHING_TO_PACK] = "only formats of 4 or 6 bits can be packed",
         [FPA_KERNEL_OUT_OF_MEMORY] = "out of memory",
+        [FPA_KERNEL_WRONG_RANDOM_BITS] =
+            "a stochastic mode takes 1 to 32 random bits, and others none",
     };
     return (size_t)status < sizeof texts / sizeof texts[0] ? texts[status] : "unknown status";
 }
@@ -62,45 +64,62 @@ static size_t bytes_of(size_t n, int bits) {
     return n / 8 * (size_t)bits + (n % 8 * (size_t)bits + 7) / 8;
 }
 
-static void run_packed(const fpa_kernel *k, const unsigned char *src, unsigned char *dst,
-                       size_t n) {
+typedef struct {
+    const unsigned char *src, *random;
+    unsigned char *dst;
+} arrays;
+
+static arrays skip(const fpa_kernel *k, arrays a, size_t n) {
+    return (arrays){a.src + bytes_of(n, k->source_bits),
+                    a.random ? a.random + n * sizeof(uint32_t) : NULL,
+                    a.dst + bytes_of(n, k->target_bits)};
+}
+
+static void run_staged(const fpa_kernel *k, arrays all, size_t n) {
+    static const unsigned char zeros[STAGED_CODES * sizeof(uint32_t)];
     const bool unpacks = k->source_bits < 8, packs = k->target_bits < 8;
     _Alignas(64) unsigned char inputs[STAGED_CODES], results[STAGED_CODES];
     for (size_t done = 0; done < n; done += STAGED_CODES) {
         const size_t count = n - done < STAGED_CODES ? n - done : STAGED_CODES;
-        const unsigned char *from = src + bytes_of(done, k->source_bits);
-        unsigned char *to = dst + bytes_of(done, k->target_bits);
+        const arrays a = skip(k, all, done);
         if (unpacks)
-            k->isa->unpack(k->source_bits, from, inputs, count);
-        k->convert(&k->plan, unpacks ? inputs : from, packs ? results : to, count);
+            k->isa->unpack(k->source_bits, a.src, inputs, count);
+        k->convert(&k->plan, unpacks ? inputs : a.src, a.random ? a.random : zeros,
+                   packs ? results : a.dst, count);
         if (packs)
-            k->isa->pack(k->target_bits, results, to, count);
+            k->isa->pack(k->target_bits, results, a.dst, count);
     }
 }
 
-static void run_blocks(const fpa_kernel *k, const unsigned char *src, unsigned char *dst,
-                       size_t n) {
-    if (k->source_bits < 8 || k->target_bits < 8)
-        run_packed(k, src, dst, n);
+static void run_blocks(const fpa_kernel *k, arrays a, size_t n) {
+    if (k->source_bits < 8 || k->target_bits < 8 || (k->plan.method == STOCHASTIC && !a.random))
+        run_staged(k, a, n);
     else
-        k->convert(&k->plan, src, dst, n);
+        k->convert(&k->plan, a.src, a.random, a.dst, n);
 }
 
 /* The same arithmetic as the rest, on a padded copy. */
-static void run_tail(const fpa_kernel *k, const unsigned char *src, unsigned char *dst, size_t n) {
-    _Alignas(64) unsigned char inputs[BLOCK * 8] = {0}, results[BLOCK * 4];
-    memcpy(inputs, src, bytes_of(n, k->source_bits));
-    run_blocks(k, inputs, results, BLOCK);
+static void run_tail(const fpa_kernel *k, arrays a, size_t n) {
+    _Alignas(64) unsigned char inputs[BLOCK * 8] = {0}, words[BLOCK * 4], results[BLOCK * 4];
+    memcpy(inputs, a.src, bytes_of(n, k->source_bits));
+    if (a.random)
+        memcpy(memset(words, 0, sizeof words), a.random, n * sizeof(uint32_t));
+    run_blocks(k, (arrays){inputs, a.random ? words : NULL, results}, BLOCK);
     const size_t bytes = bytes_of(n, k->target_bits);
     results[bytes - 1] &= (unsigned char)(0xff >> (8 * bytes - n * (size_t)k->target_bits));
-    memcpy(dst, results, bytes);
+    memcpy(a.dst, results, bytes);
+}
+
+void fpa_kernel_run_stochastic(const fpa_kernel *kernel, const void *src, const uint32_t *random,
+                               void *dst, size_t n) {
+    const arrays all = {src, kernel->plan.method == STOCHASTIC ? (const void *)random : NULL, dst};
+    const size_t whole = n - n % BLOCK;
+    if (whole > 0)
+        run_blocks(kernel, all, whole);
+    if (whole < n)
+        run_tail(kernel, skip(kernel, all, whole), n - whole);
 }
 
 void fpa_kernel_run(const fpa_kernel *kernel, const void *src, void *dst, size_t n) {
-    const size_t whole = n - n % BLOCK;
-    if (whole > 0)
-        run_blocks(kernel, src, dst, whole);
-    if (whole < n)
-        run_tail(kernel, (const unsigned char *)src + bytes_of(whole, kernel->source_bits),
-                 (unsigned char *)dst + bytes_of(whole, kernel->target_bits), n - whole);
+    fpa_kernel_run_stochastic(kernel, src, NULL, dst, n);
 }

@@ -10,14 +10,18 @@ static const struct mode {
     const char *name;
     rounding_style style;
     threshold positive, negative;
+    bool is_stochastic; /* then the style and `positive` round the fraction to N bits */
 } modes[] = {
-    {"rne", ROUND_TO_EVEN,      HALF,       HALF},
-    {"rna", ROUND_BY_THRESHOLD, UNDER_HALF, UNDER_HALF},
-    {"rnz", ROUND_BY_THRESHOLD, HALF,       HALF},
-    {"rtz", ROUND_BY_THRESHOLD, EVERYTHING, EVERYTHING},
-    {"rup", ROUND_BY_THRESHOLD, NOTHING,    EVERYTHING},
-    {"rdn", ROUND_BY_THRESHOLD, EVERYTHING, NOTHING},
-    {"rto", ROUND_TO_ODD,       EVERYTHING, EVERYTHING},
+    {"rne",  ROUND_TO_EVEN,      HALF,       HALF,       false},
+    {"rna",  ROUND_BY_THRESHOLD, UNDER_HALF, UNDER_HALF, false},
+    {"rnz",  ROUND_BY_THRESHOLD, HALF,       HALF,       false},
+    {"rtz",  ROUND_BY_THRESHOLD, EVERYTHING, EVERYTHING, false},
+    {"rup",  ROUND_BY_THRESHOLD, NOTHING,    EVERYTHING, false},
+    {"rdn",  ROUND_BY_THRESHOLD, EVERYTHING, NOTHING,    false},
+    {"rto",  ROUND_TO_ODD,       EVERYTHING, EVERYTHING, false},
+    {"sr-a", ROUND_BY_THRESHOLD, EVERYTHING, EVERYTHING, true},
+    {"sr-b", ROUND_BY_THRESHOLD, UNDER_HALF, UNDER_HALF, true},
+    {"sr-c", ROUND_TO_EVEN,      HALF,       HALF,       true},
 };
 
 static const struct policy {
@@ -134,6 +138,17 @@ static uint32_t threshold_bits(threshold which, int lane_bits) {
     return bits[which] ^ half;
 }
 
+static void plan_stochastic(plan *p, const struct mode *mode, const fpa_kernel_spec *spec) {
+    plan_general(p);
+    p->method = STOCHASTIC;
+    /* A subnormal's leading one matters as far down as R reaches. */
+    p->reaches_f64_subnormals = p->to.bias + p->to.fraction_bits + 64 >= p->from.bias;
+    p->random_bits = spec->random_bits;
+    p->word_shift = spec->random_is_high ? 0 : 32 - spec->random_bits;
+    p->constants[CUT_THRESHOLD] = threshold_bits(mode->positive, 32) ^ UINT32_C(1) << 31;
+    p->constants[CUT_PARITY] = mode->style == ROUND_TO_EVEN;
+}
+
 static void plan_finish(plan *p, const struct mode *mode, const struct policy *policy) {
     const layout *to = &p->to;
     uint32_t *k = p->constants;
@@ -173,10 +188,17 @@ fpa_kernel_status fpa_plan_make(const fpa_kernel_spec *spec, bool has_short_lane
     if (!policy)
         return FPA_KERNEL_UNKNOWN_OVERFLOW;
 
+    if (mode->is_stochastic ? spec->random_bits < 1 || spec->random_bits > 32
+                            : spec->random_bits != 0)
+        return FPA_KERNEL_WRONG_RANDOM_BITS;
+
     const bool fits_short_lanes = has_short_lanes && made->from.bytes <= 4 && made->to.bytes == 1;
-    if (!(fits_short_lanes && plan_narrowing(made, 16)) && !plan_narrowing(made, 32) &&
-        !plan_widening(made))
+    if (mode->is_stochastic)
+        plan_stochastic(made, mode, spec);
+    else if (!(fits_short_lanes && plan_narrowing(made, 16)) && !plan_narrowing(made, 32) &&
+             !plan_widening(made))
         plan_general(made);
-    plan_finish(made, mode, policy);
+    /* A stochastic mode overflows as the nearest ones do. */
+    plan_finish(made, mode->is_stochastic ? &modes[0] : mode, policy);
     return FPA_KERNEL_OK;
 }

@@ -7,9 +7,9 @@
 #include <fpassay/kernels.h>
 
 /* Each has a header of that name. */
-typedef enum { NARROW, WIDEN, GENERAL } method;
+typedef enum { NARROW, WIDEN, GENERAL, STOCHASTIC } method;
 
-/* The seven modes need three pieces of code: the rest differ in constants. */
+/* The seven deterministic modes need three pieces of code: the rest differ in constants. */
 typedef enum { ROUND_TO_EVEN, ROUND_BY_THRESHOLD, ROUND_TO_ODD } rounding_style;
 
 /* Constants that a loop copies to every lane. */
@@ -29,6 +29,10 @@ enum {
     ZERO_BELOW_FIELD,
     SIGN_OF_ZERO,
     NORMAL_SHIFT,
+    /* stochastic.h: the fraction cut to N bits goes up when what lies beyond passes the threshold
+     */
+    CUT_THRESHOLD,
+    CUT_PARITY, /* 1 where the cut's lowest bit tips a tie */
     /* more than one of those */
     HIDDEN_BIT,
     SOURCE_SIGN_BIT,
@@ -60,8 +64,9 @@ typedef struct {
     layout from, to;
     rounding_style rounding;
     method method;
-    int lane_bits;          /* 16 or 32 */
-    int word_fraction_bits; /* narrow.h: below the exponent of the word in a lane */
+    int lane_bits;               /* 16 or 32 */
+    int word_fraction_bits;      /* narrow.h: below the exponent of the word in a lane */
+    int random_bits, word_shift; /* stochastic.h: the shift brings R to the top of its word */
     bool infinity_needs_select, nan_needs_select; /* false where the limit gives their results */
     bool reaches_f64_subnormals;
     uint32_t constants[CONSTANT_COUNT];

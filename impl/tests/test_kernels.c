@@ -57,6 +57,29 @@ START_TEST(gives_worked_answers) {
 }
 END_TEST
 
+/* 1.046875 is 3/8 of the way from 0x38 to 0x39, and 1.015625 is 1/8. With two bits, those are one
+ * and a half quarters and half a quarter: a cuts them to 1 and 0, b to 2 and 1, c to 2 and 0. */
+START_TEST(stochastic_variants_differ_as_defined) {
+    static const char *const modes[] = {"sr-a", "sr-b", "sr-c"};
+    static const unsigned char want[3][6] = {{0x38, 0x38, 0x39, 0x38, 0x38, 0xb8},
+                                             {0x38, 0x39, 0x39, 0x38, 0x39, 0xb8},
+                                             {0x38, 0x39, 0x39, 0x38, 0x38, 0xb8}};
+    const float values[6] = {1.046875F, 1.046875F, 1.046875F, 1.015625F, 1.015625F, -1};
+    const uint32_t words[6] = {0x7fffffff, 0x80000000, 0xc0000000, 0xbfffffff, 0xc0000000, ~0U};
+    fpa_kernel_spec spec = {"f32", "e4m3fn", modes[_i], .random_is_high = true};
+    fpa_kernel *kernel;
+    ck_assert_int_eq(fpa_kernel_new(&spec, &kernel), FPA_KERNEL_WRONG_RANDOM_BITS);
+    spec.random_bits = 2;
+    ck_assert_int_eq(fpa_kernel_new(&spec, &kernel), FPA_KERNEL_OK);
+    unsigned char got[6];
+    fpa_kernel_run_stochastic(kernel, values, words, got, 6);
+    ck_assert_mem_eq(got, want[_i], 6);
+    fpa_kernel_run(kernel, values, got, 6);
+    ck_assert_mem_eq(got, "\x38\x38\x38\x38\x38\xb8", 6);
+    fpa_kernel_free(kernel);
+}
+END_TEST
+
 START_TEST(packs_low_bits_first_and_clears_the_rest) {
     const float values[5] = {0.5F, -6, 1, 4, -1.5F};
     const unsigned char fp4[] = {0xf1, 0x62, 0x0b, 0xee};
@@ -131,6 +154,7 @@ Suite *fpa_test_suite(void) {
     Suite *suite = suite_create("kernels");
     TCase *tests = fpa_test_case(suite, "contract");
     tcase_add_loop_test(tests, gives_worked_answers, 0, COUNT(cases));
+    tcase_add_loop_test(tests, stochastic_variants_differ_as_defined, 0, 3);
     tcase_add_test(tests, packs_low_bits_first_and_clears_the_rest);
     tcase_add_loop_test(tests, refuses_with_the_cause, 0, COUNT(refusals));
     tcase_add_test(tests, the_environment_forces_an_instruction_set);

@@ -3,13 +3,29 @@
 
 #include <stdio.h>
 
-bool fpa_answer_allows(const fpa_format *to, const fpa_answer *answer, uint64_t code) {
+static int significant_bits(uint64_t significand) {
+    return significand ? 64 - __builtin_clzll(significand) - __builtin_ctzll(significand) : 0;
+}
+
+bool fpa_target_code(const fpa_conversion *c, uint64_t result, uint64_t *code) {
+    const fpa_value value = fpa_decode(fpa_result_format(c), result);
+    *code = result;
+    if (!c->qdq || value.kind == FPA_NOT_A_CODE)
+        return value.kind != FPA_NOT_A_CODE;
+    if (fpa_is_finite(value.kind) && significant_bits(value.significand) > c->to.frac_bits + 1)
+        return false;
+    const fpa_answer answer = fpa_round(&(fpa_conversion){.to = c->to}, value);
+    *code = answer.code;
+    return fpa_is_nan(value.kind) ? answer.also == FPA_ALSO_ANY_NAN : answer.flags == 0;
+}
+
+bool fpa_answer_allows(const fpa_conversion *c, const fpa_answer *answer, uint64_t code) {
     if (code == answer->code || code == answer->alternative)
         return true;
     if (answer->also == FPA_ALSO_NOTHING)
         return false;
-    const fpa_class kind = fpa_decode(to, code).kind;
-    return answer->also == FPA_ALSO_ANY_NAN ? fpa_is_nan(kind) : kind != FPA_NOT_A_CODE;
+    return fpa_is_nan(fpa_decode(fpa_result_format(c), code).kind) ||
+           (answer->also == FPA_ALSO_ANY_CODE && fpa_target_code(c, code, &code));
 }
 
 bool fpa_answers_equal(const fpa_answer *a, const fpa_answer *b) {
@@ -22,24 +38,30 @@ static uint64_t distance(uint64_t a, uint64_t b) {
     return a > b ? a - b : b - a;
 }
 
-uint64_t fpa_answer_distance(const fpa_format *to, const fpa_answer *answer, uint64_t code) {
-    const uint64_t rank = fpa_rank(to, code);
-    if (answer->also == FPA_ALSO_ANY_CODE)
+static uint64_t rank_of(const fpa_conversion *c, uint64_t result) {
+    if (c->qdq && !fpa_target_code(c, result, &result))
+        return FPA_NO_RANK;
+    return fpa_rank(&c->to, result);
+}
+
+uint64_t fpa_answer_distance(const fpa_conversion *c, const fpa_answer *answer, uint64_t code) {
+    const uint64_t rank = rank_of(c, code);
+    if (answer->also == FPA_ALSO_ANY_CODE || rank == FPA_NO_RANK)
         return distance(rank, rank);
-    const uint64_t usual = distance(rank, fpa_rank(to, answer->code));
-    const uint64_t other = distance(rank, fpa_rank(to, answer->alternative));
+    const uint64_t usual = distance(rank, rank_of(c, answer->code));
+    const uint64_t other = distance(rank, rank_of(c, answer->alternative));
     return other < usual ? other : usual;
 }
 
-fpa_text fpa_answer_others_text(const fpa_format *to, const fpa_answer *answer) {
+fpa_text fpa_answer_others_text(const fpa_conversion *c, const fpa_answer *answer) {
     static const char *const also[] = {"", "or any NaN", "or any code"};
     fpa_text out;
     if (answer->alternative == answer->code)
         snprintf(out.text, sizeof out.text, "%s", also[answer->also]);
     else
         snprintf(out.text, sizeof out.text, "or %.18s%s%s",
-                 fpa_code_text(to, answer->alternative).text, answer->also ? " " : "",
-                 also[answer->also]);
+                 fpa_code_text(fpa_result_format(c), answer->alternative).text,
+                 answer->also ? " " : "", also[answer->also]);
     return out;
 }
 

@@ -52,6 +52,8 @@ fpa_value fpa_decode(const fpa_format *format, uint64_t code) {
     fpa_value value = {.kind = parts.kind};
     if (fpa_is_finite(parts.kind))
         value = fpa_magnitude_value(format, parts.magnitude);
+    else if (fpa_is_nan(parts.kind) && format->nan == FPA_NAN_IEEE)
+        value.significand = parts.magnitude << (64 - format->frac_bits);
     value.negative = parts.negative;
     return value;
 }
@@ -62,14 +64,21 @@ const char *fpa_class_name(fpa_class kind) {
     return names[kind];
 }
 
+int fpa_compare_sizes(fpa_value a, fpa_value b) {
+    if (a.significand && b.significand) {
+        const int a_zeros = __builtin_clzll(a.significand),
+                  b_zeros = __builtin_clzll(b.significand);
+        if (a.exponent - a_zeros != b.exponent - b_zeros)
+            return a.exponent - a_zeros < b.exponent - b_zeros ? -1 : 1;
+        a.significand <<= a_zeros;
+        b.significand <<= b_zeros;
+    }
+    return (a.significand > b.significand) - (a.significand < b.significand);
+}
+
 bool fpa_values_equal(fpa_value a, fpa_value b) {
-    if (!fpa_is_finite(a.kind) || !fpa_is_finite(b.kind))
-        return false;
-    if (a.significand == 0 || b.significand == 0)
-        return a.significand == b.significand;
-    const int a_zeros = __builtin_ctzll(a.significand), b_zeros = __builtin_ctzll(b.significand);
-    return a.negative == b.negative && a.significand >> a_zeros == b.significand >> b_zeros &&
-           a.exponent + a_zeros == b.exponent + b_zeros;
+    return fpa_is_finite(a.kind) && fpa_is_finite(b.kind) && fpa_compare_sizes(a, b) == 0 &&
+           (a.negative == b.negative || a.significand == 0);
 }
 
 uint64_t fpa_encode(const fpa_format *format, bool negative, uint64_t magnitude) {

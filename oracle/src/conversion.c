@@ -1,13 +1,14 @@
-/* The choices that make up a conversion, by name. */
-#include <fpassay/oracle.h>
+#include <fpassay/conversion.h>
 
 #include <string.h>
 #include <strings.h>
 
-const char *const fpa_rounding_names[] = {"rne", "rna", "rnz", "rtz", "rup", "rdn", "rto", NULL};
+const char *const fpa_rounding_names[] = {"rne", "rna",  "rnz",  "rtz",  "rup", "rdn",
+                                          "rto", "sr-a", "sr-b", "sr-c", NULL};
 const char *const fpa_overflow_names[] = {"ieee", "sat", "propagate", NULL};
 const char *const fpa_flush_names[] = {"none", "in", "out", "both", NULL};
 const char *const fpa_tininess_names[] = {"after", "before", NULL};
+const char *const fpa_random_align_names[] = {"low", "high", "dropped", NULL};
 
 bool fpa_choice_parse(const char *const names[], const char *text, int *choice, fpa_error *error) {
     for (*choice = 0; names[*choice]; ++*choice)
@@ -19,9 +20,23 @@ bool fpa_choice_parse(const char *const names[], const char *text, int *choice, 
     return false;
 }
 
+bool fpa_via_parse(const char *text, fpa_format *via, fpa_error *error) {
+    return fpa_format_parse(text, via, error) &&
+           ((via->nan == FPA_NAN_IEEE && fpa_format_has_neg_zero(via)) ||
+            fpa_fail(error, "%s lacks a sign, a zero or IEEE's Inf and NaNs", via->name));
+}
+
+static bool same_random(const fpa_random *a, const fpa_random *b) {
+    return a->bits == b->bits && a->align == b->align && a->is_own == b->is_own;
+}
+
 bool fpa_conversions_equal(const fpa_conversion *a, const fpa_conversion *b) {
     return a->round == b->round && a->overflow == b->overflow && a->flush == b->flush &&
            a->tininess == b->tininess && a->fixes_nan == b->fixes_nan &&
-           a->nan_code == b->nan_code && a->packed == b->packed &&
-           strcmp(a->from.name, b->from.name) == 0 && strcmp(a->to.name, b->to.name) == 0;
+           a->nan_code == b->nan_code && a->packed == b->packed && a->has_flags == b->has_flags &&
+           a->faithful == b->faithful && a->qdq == b->qdq && a->has_via == b->has_via &&
+           a->profile == b->profile && same_random(&a->random, &b->random) &&
+           strcmp(a->from.name, b->from.name) == 0 && strcmp(a->to.name, b->to.name) == 0 &&
+           strcmp(a->via.name, b->via.name) == 0 &&
+           memcmp(a->rules, b->rules, sizeof a->rules) == 0;
 }

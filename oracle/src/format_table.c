@@ -39,7 +39,7 @@ enum { ROW_COUNT = sizeof rows / sizeof rows[0] };
 static const char *const p3109_listed[] = {"binary8p1se", "binary8p3se", "binary8p4se",
                                            "binary8p4ue"};
 
-static bool among_words(const char *words, const char *word) {
+bool fpa_among_words(const char *words, const char *word) {
     while (*words) {
         const size_t length = strcspn(words, " ");
         if (length == strlen(word) && strncasecmp(words, word, length) == 0)
@@ -82,7 +82,7 @@ static bool p3109_format(const char *text, fpa_format *format, fpa_error *error)
 
 bool fpa_format_parse(const char *text, fpa_format *format, fpa_error *error) {
     for (size_t i = 0; i < ROW_COUNT; i++) {
-        if (strcasecmp(text, rows[i].format.name) == 0 || among_words(rows[i].aliases, text)) {
+        if (strcasecmp(text, rows[i].format.name) == 0 || fpa_among_words(rows[i].aliases, text)) {
             *format = rows[i].format;
             return true;
         }

@@ -1,8 +1,9 @@
-/* Among the finite codes of one sign rounding is monotone, so the codes that share an answer form
- * one stretch, and asking the oracle at both of its ends proves everything between. */
+/* Among the finite codes of one sign rounding is monotone, so the codes that share an answer and
+ * its situation form one stretch, and asking the oracle at both ends proves everything between. */
 #include <fpassay/run_table.h>
 
 #include "format_fields.h"
+#include "round.h"
 
 #include <stdlib.h>
 
@@ -16,13 +17,20 @@ typedef struct {
 
 static fpa_answer answer_at(const builder *b, uint64_t index) {
     fpa_answer answer = fpa_convert(b->conversion, index << b->conversion->from.pad_bits);
-    answer.flags = 0;
+    if (!b->conversion->has_flags) {
+        answer.flags = 0;
+        answer.situation &= ~(unsigned)WENT_OUTWARD;
+    }
     return answer;
+}
+
+static bool same_results(const fpa_answer *a, const fpa_answer *b) {
+    return fpa_answers_equal(a, b) && a->flags == b->flags;
 }
 
 static bool append(builder *b, uint64_t index, const fpa_answer *answer) {
     fpa_run_table *table = &b->table;
-    if (table->count && fpa_answers_equal(&table->runs[table->count - 1].answer, answer))
+    if (table->count && same_results(&table->runs[table->count - 1].answer, answer))
         return true;
     if (table->count == b->capacity) {
         b->capacity = b->capacity ? 2 * b->capacity : 512;
@@ -48,7 +56,7 @@ static uint64_t end_of_run(const builder *b, uint64_t first, uint64_t last, uint
         else if (guess == at_least)
             probe = guess + 1;
         const fpa_answer found = answer_at(b, probe);
-        if (fpa_answers_equal(&found, &own)) {
+        if (same_results(&found, &own) && found.situation == own.situation) {
             at_least = probe;
         } else {
             at_most = probe - 1;
@@ -73,11 +81,13 @@ static bool add_monotone_range(builder *b, uint64_t first, uint64_t last) {
     return false;
 }
 
-/* The codes of one sign: zero (or NaN in its place), the other numbers, Inf, the NaNs. */
+/* The codes of one sign: zero (or NaN in its place), the other numbers, Inf, NaNs of each kind. */
 static bool add_half(builder *b, uint64_t base) {
     const fpa_format *from = &b->conversion->from;
     const uint64_t max = max_magnitude(from, false);
-    const uint64_t ends[] = {0, max, max + from->has_inf, low_bits(magnitude_bits(from))};
+    const uint64_t signalling = from->nan == FPA_NAN_IEEE ? low_bits(from->frac_bits - 1) : 0;
+    const uint64_t ends[] = {0, max, max + from->has_inf, max + from->has_inf + signalling,
+                             low_bits(magnitude_bits(from))};
     uint64_t first = 0;
     for (size_t i = 0; i < sizeof ends / sizeof ends[0]; first = ends[i++] + 1)
         if (first <= ends[i] && !add_monotone_range(b, base + first, base + ends[i]))

@@ -116,7 +116,7 @@ static int64_t choose(rational_gap gap, bool negative, fpa_rounding mode) {
 
 static fpa_answer with_code(const fpa_format *f, int64_t bits, fpa_also also, unsigned flags) {
     const uint64_t code = (uint64_t)bits << f->pad_bits;
-    return (fpa_answer){code, code, also, flags};
+    return (fpa_answer){code, code, also, .flags = flags};
 }
 
 static fpa_answer at_position(const fpa_format *f, bool negative, int64_t position,

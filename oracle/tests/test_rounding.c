@@ -5,7 +5,7 @@
 #include <string.h>
 
 static void require_answer(const fpa_conversion *c, fpa_answer answer, const char *want) {
-    const fpa_text others = fpa_answer_others_text(&c->to, &answer);
+    const fpa_text others = fpa_answer_others_text(c, &answer);
     char got[256];
     snprintf(got, sizeof got, "%s %s%s%s", fpa_code_text(&c->to, answer.code).text,
              fpa_flags_text(answer.flags).text, others.text[0] ? " " : "", others.text);
@@ -137,22 +137,22 @@ END_TEST
 START_TEST(sets_hold_only_codes_of_the_format) {
     fpa_conversion c = conversion_named("f32", "tf32", FPA_RNE, IEEE);
     fpa_answer answer = fpa_round(&c, number("nan"));
-    ck_assert(fpa_answer_allows(&c.to, &answer, 0xff802000));
-    ck_assert(!fpa_answer_allows(&c.to, &answer, 0x7fc00001));
-    ck_assert(!fpa_answer_allows(&c.to, &answer, 0x7f800000));
+    ck_assert(fpa_answer_allows(&c, &answer, 0xff802000));
+    ck_assert(!fpa_answer_allows(&c, &answer, 0x7fc00001));
+    ck_assert(!fpa_answer_allows(&c, &answer, 0x7f800000));
     c.to = format_named("e2m1");
     answer = fpa_round(&c, number("nan"));
-    ck_assert(fpa_answer_allows(&c.to, &answer, 0xf));
-    ck_assert(!fpa_answer_allows(&c.to, &answer, 0x10));
+    ck_assert(fpa_answer_allows(&c, &answer, 0xf));
+    ck_assert(!fpa_answer_allows(&c, &answer, 0x10));
 }
 END_TEST
 
 START_TEST(distance_crosses_zero_and_stops_at_infinity) {
     const fpa_conversion c = conversion_named("f32", "e5m2", FPA_RNE, IEEE);
     const fpa_answer least = fpa_round(&c, number("0x1p-16")), max = fpa_round(&c, number("57344"));
-    ck_assert_uint_eq(fpa_answer_distance(&c.to, &least, 0x80), 1);
-    ck_assert_uint_eq(fpa_answer_distance(&c.to, &least, 0x81), 2);
-    ck_assert_uint_eq(fpa_answer_distance(&c.to, &max, 0x7c), FPA_NO_RANK);
+    ck_assert_uint_eq(fpa_answer_distance(&c, &least, 0x80), 1);
+    ck_assert_uint_eq(fpa_answer_distance(&c, &least, 0x81), 2);
+    ck_assert_uint_eq(fpa_answer_distance(&c, &max, 0x7c), FPA_NO_RANK);
 }
 END_TEST
 

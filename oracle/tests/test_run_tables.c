@@ -4,6 +4,7 @@
 
 #include <inttypes.h>
 #include <mpfr.h>
+#include <stdlib.h>
 #include <string.h>
 
 static fpa_run_table table_of(const fpa_conversion *c) {
@@ -13,7 +14,8 @@ static fpa_run_table table_of(const fpa_conversion *c) {
     REQUIRE(table.runs[0].first == 0, "the table starts at code 0");
     for (size_t i = 1; i < table.count; i++)
         REQUIRE(table.runs[i - 1].first < table.runs[i].first &&
-                    !fpa_answers_equal(&table.runs[i - 1].answer, &table.runs[i].answer),
+                    (!fpa_answers_equal(&table.runs[i - 1].answer, &table.runs[i].answer) ||
+                     table.runs[i - 1].answer.flags != table.runs[i].answer.flags),
                 "run %zu must follow and differ from the one before", i);
     return table;
 }
@@ -22,9 +24,10 @@ static void require_entry(const fpa_conversion *c, const fpa_run_table *table, u
                           size_t *run) {
     *run = fpa_run_table_find(table, code, *run);
     const fpa_answer want = fpa_convert(c, code);
-    REQUIRE(fpa_answers_equal(&table->runs[*run].answer, &want), "%s -> %s %s %s at 0x%" PRIx64,
-            c->from.name, c->to.name, fpa_rounding_names[c->round], fpa_overflow_names[c->overflow],
-            code);
+    REQUIRE(fpa_answers_equal(&table->runs[*run].answer, &want) &&
+                (!c->has_flags || table->runs[*run].answer.flags == want.flags),
+            "%s -> %s %s %s at 0x%" PRIx64, c->from.name, c->to.name, fpa_rounding_names[c->round],
+            fpa_overflow_names[c->overflow], code);
 }
 
 static void require_every_entry(const fpa_conversion *c) {
@@ -52,6 +55,47 @@ START_TEST(narrow_sources_match_on_every_code) {
             set_choices(&c, n + to + 23 * _i);
             require_every_entry(&c);
         }
+    }
+}
+END_TEST
+
+static int draw(unsigned short seed[3], int count) { return (int)(nrand48(seed) % count); }
+
+static void draw_rules(fpa_conversion *c, unsigned short seed[3]) {
+    c->profile = "drawn";
+    for (int which = 0; which < FPA_CASE_COUNT; which++) {
+        const fpa_gives special = which == FPA_CASE_NAN        ? FPA_GIVES_PAYLOAD
+                                  : which >= FPA_CASE_NEGATIVE ? FPA_GIVES_MAGNITUDE
+                                                               : FPA_GIVES_MAX;
+        const int kind = draw(seed, 2 * FPA_GIVES_PAYLOAD);
+        c->rules[which][0].kind = kind < FPA_GIVES_PAYLOAD ? (fpa_gives)kind
+                                  : kind % 2               ? special
+                                                           : FPA_GIVES_THE_USUAL;
+    }
+}
+
+/* Rules, flags, a first rounding and random words can each give one answer in two places. */
+START_TEST(tables_hold_under_every_further_choice) {
+    static const char *const sources[] = {"exp=6,frac=6", "exp=4,frac=8", "exp=9,frac=3"};
+    unsigned short seed[3] = {4, 5, (unsigned short)_i};
+    for (int n = 0; n < 40; n++) {
+        fpa_conversion c = {.from = format_named(sources[n % 3]),
+                            .round = (fpa_rounding)draw(seed, FPA_MODES),
+                            .overflow = (fpa_overflow)draw(seed, FPA_OVERFLOW_POLICIES),
+                            .flush = (fpa_flush)(draw(seed, 2) * draw(seed, 4)),
+                            .tininess = (fpa_tininess)draw(seed, 2),
+                            .has_flags = draw(seed, 2),
+                            .faithful = draw(seed, 4) == 0,
+                            .qdq = draw(seed, 4) == 0,
+                            .has_via = draw(seed, 3) == 0,
+                            .via = format_named("exp=5,frac=4")};
+        ck_assert(fpa_format_listed((size_t)_i, &c.to));
+        if (fpa_is_stochastic(&c))
+            c.random = (fpa_random){1 + draw(seed, 8), (fpa_random_align)draw(seed, 3),
+                                    (uint32_t)jrand48(seed), draw(seed, 4) == 0};
+        if (n % 2)
+            draw_rules(&c, seed);
+        require_every_entry(&c);
     }
 }
 END_TEST
@@ -155,6 +199,7 @@ Suite *fpa_test_suite(void) {
     TCase *quick = fpa_test_case(suite, "tables");
     tcase_add_loop_test(quick, narrow_sources_match_on_every_code, FIRST_AFTER_F32,
                         listed_format_count());
+    tcase_add_loop_test(quick, tables_hold_under_every_further_choice, 1, listed_format_count());
     tcase_add_loop_test(quick, wide_sources_match_at_run_ends_and_at_random, FIRST_AFTER_F32,
                         listed_format_count());
     tcase_add_test(quick, e4m3fn_has_one_run_for_each_code);

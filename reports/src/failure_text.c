@@ -2,46 +2,14 @@
 #include "wording.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
-static void write_code(FILE *out, const char *label, const fpa_format *format, uint64_t code,
-                       int width, const char *remark) {
-    const fpa_value value = fpa_decode(format, code);
-    fprintf(out, "    %-5s %-*s  ", label, width, fpa_code_text(format, code).text);
-    if (value.kind == FPA_NOT_A_CODE)
-        fprintf(out, "not a code of %s", format->name);
-    else if (fpa_is_finite(value.kind))
-        fprintf(out, "%s (%s)", fpa_decimal_text(value).text, fpa_hex_float_text(value).text);
-    else
-        fputs(fpa_decimal_text(value).text, out);
-    fprintf(out, "%s%s\n", *remark ? "  " : "", remark);
-}
+/* With the first line, the replay and the totals, a run of one check has twenty at most. */
+enum { MOST_DETAIL_LINES = 12 };
 
-static fpa_text distance_text(const fpa_format *to, const fpa_example *example) {
-    const uint64_t ranks = fpa_answer_distance(to, &example->want, example->got);
-    fpa_text out = {"no rank distance"};
-    if (ranks == 0)
-        out = (fpa_text){"0 ranks off: the other zero"};
-    else if (ranks != FPA_NO_RANK)
-        snprintf(out.text, sizeof out.text, "%" PRIu64 " rank%s off", ranks, ranks > 1 ? "s" : "");
-    if (example->is_poison)
-        strncat(out.text, "; perhaps never written", sizeof out.text - strlen(out.text) - 1);
-    return out;
-}
-
-static void write_example(FILE *out, const fpa_conversion *c, const fpa_example *example) {
-    const int from_bits = fpa_format_bits(&c->from) + c->from.pad_bits;
-    const int to_bits = fpa_format_bits(&c->to) + c->to.pad_bits;
-    const int width = 2 + ((from_bits > to_bits ? from_bits : to_bits) + 3) / 4;
-    write_code(out, "in", &c->from, example->input, width, "");
-    write_code(out, "want", &c->to, example->want.code, width,
-               fpa_answer_others_text(&c->to, &example->want).text);
-    write_code(out, "got", &c->to, example->got, width, distance_text(&c->to, example).text);
-}
-
-static void write_mismatches(FILE *out, const fpa_check *check, fpa_stage index, size_t examples) {
-    const fpa_stage_result *stage = &check->stages[index];
-    const fpa_tally *tally = &stage->tally;
+static void write_mismatches(FILE *out, const fpa_check *check, fpa_stage index) {
+    const fpa_tally *tally = &check->stages[index].tally;
     fprintf(out,
             index > FPA_STAGE_SWEEP ? "  %s: %s wrong in %s tries" : "  %s: %s of %s inputs wrong",
             fpa_stage_names[index], fpa_count_text(tally->mismatches).text,
@@ -51,26 +19,20 @@ static void write_mismatches(FILE *out, const fpa_check *check, fpa_stage index,
                 tally->max_rank_distance == 1 ? "" : "s");
     if (tally->unranked > 0)
         fprintf(out, "; %s with no rank distance", fpa_count_text(tally->unranked).text);
+    if (index >= FPA_STAGE_SHUFFLED && check->stages[index].finding &&
+        check->stages[index].finding->wrong.count > 0)
+        fprintf(out, "; first %s", check->stages[index].finding->setting);
     fputc('\n', out);
-    if (!stage->finding || examples == 0)
-        return;
-    if (index > FPA_STAGE_SWEEP && stage->finding->wrong.count > 0)
-        fprintf(out, "    first %s\n", stage->finding->setting);
-    for (size_t i = 0; i < stage->finding->wrong.count && i < examples; i++)
-        write_example(out, &check->conversion, &stage->finding->wrong.items[i]);
 }
 
 static const char *problem_of(const fpa_check *check, fpa_stage stage) {
     return check->stages[stage].finding ? check->stages[stage].finding->problem : "";
 }
 
-/* Each problem once. A call with one element tells most, since it names the input. */
-static void write_problems(FILE *out, const fpa_check *check) {
-    bool told[FPA_STAGE_COUNT] = {false}, lost_counts = false;
-    for (fpa_stage i = 0; i < FPA_STAGE_COUNT; i++) {
-        const fpa_stage_result *stage = &check->stages[i];
-        lost_counts |=
-            stage->finished != stage->planned || (stage->finding && stage->finding->lost_counts);
+/* Each problem of these stages once, from the stage that tells most about it. */
+static void write_problems(FILE *out, const fpa_check *check, fpa_stage first, fpa_stage end) {
+    bool told[FPA_STAGE_COUNT] = {false};
+    for (fpa_stage i = 0; i < end; i++) {
         if (told[i] || !*problem_of(check, i))
             continue;
         fpa_stage shown = i;
@@ -80,16 +42,94 @@ static void write_problems(FILE *out, const fpa_check *check) {
                 continue;
             told[same] = true;
             others++;
-            shown = same == FPA_STAGE_ONE_BY_ONE ? same : shown;
+            if (!check->stages[shown].finding->has_culprit &&
+                (check->stages[same].finding->has_culprit || same == FPA_STAGE_ONE_BY_ONE))
+                shown = same;
         }
+        if (i < first)
+            continue;
         const char *setting = check->stages[shown].finding->problem_setting;
         fprintf(out, "  %s", fpa_stage_names[shown]);
         if (others > 0)
             fprintf(out, " and %d more", others);
         fprintf(out, ": %s%s%s\n", problem_of(check, i), *setting ? " " : "", setting);
     }
-    if (lost_counts)
+}
+
+static bool lost_counts(const fpa_check *check) {
+    for (const fpa_stage_result *s = check->stages; s < check->stages + FPA_STAGE_COUNT; s++)
+        if (s->finished != s->planned || (s->finding && s->finding->lost_counts))
+            return true;
+    return false;
+}
+
+static void write_causes(FILE *out, const fpa_diagnosis *d) {
+    for (const fpa_cause *cause = d->causes; cause < d->causes + d->count; cause++) {
+        if (cause->share.count == 0 && !cause->evidence[0])
+            continue;
+        fprintf(out, "  %s", fpa_fault_id(cause->fault));
+        if (cause->share.count > 0)
+            fprintf(out, " (%s)", fpa_count_text(cause->share.count).text);
+        fprintf(out, ": %s\n", cause->evidence);
+        if (*fpa_fault_advice(cause->fault) && d->count <= 3)
+            fprintf(out, "    fix: %s\n", fpa_fault_advice(cause->fault));
+    }
+}
+
+static void write_groups(FILE *out, const fpa_conversion *c, const fpa_diagnosis *diagnosis) {
+    int width = 0;
+    for (const fpa_share *g = diagnosis->groups; g < diagnosis->groups + FPA_GROUP_COUNT; g++)
+        if ((int)strlen(fpa_count_text(g->count).text) > width)
+            width = (int)strlen(fpa_count_text(g->count).text);
+    for (int i = 0; i < FPA_GROUP_COUNT; i++) {
+        const fpa_share *group = &diagnosis->groups[i];
+        if (group->count == 0)
+            continue;
+        fprintf(out, "  %-9s %*s  ", fpa_group_names[i], width, fpa_count_text(group->count).text);
+        fpa_write_example(out, c, &group->simplest);
+        fputc('\n', out);
+    }
+}
+
+static void write_details(FILE *out, const fpa_check *check) {
+    const fpa_stage main_stage = fpa_check_main_stage(check);
+    if (check->stages[main_stage].tally.mismatches > 0)
+        write_mismatches(out, check, main_stage);
+    write_problems(out, check, 0, FPA_STAGE_MONOTONE);
+    if (lost_counts(check))
         fputs("  The counts leave out the work that this cut short.\n", out);
+    const fpa_diagnosis diagnosis = fpa_check_diagnosis(check);
+    write_causes(out, &diagnosis);
+    write_groups(out, &check->conversion, &diagnosis);
+    for (fpa_stage i = FPA_STAGE_SHUFFLED; i < FPA_STAGE_COUNT; i++) {
+        const fpa_finding *finding = check->stages[i].finding;
+        if (i == main_stage || !finding || finding->wrong.count == 0)
+            continue;
+        fprintf(out, "  %s: ", fpa_stage_names[i]);
+        fpa_write_example(out, &check->conversion, &finding->wrong.items[0]);
+        fprintf(out, ", %s\n", finding->setting);
+        if (main_stage > FPA_STAGE_SWEEP || i != FPA_STAGE_SHUFFLED)
+            break;
+    }
+    /* A broken rule of order follows from wrong values, and adds little once they are explained. */
+    if (fpa_find_cause(&diagnosis, FPA_UNEXPLAINED))
+        write_problems(out, check, FPA_STAGE_MONOTONE, FPA_STAGE_COUNT);
+}
+
+static void write_first_details(FILE *out, const fpa_check *check) {
+    char *text = NULL;
+    size_t size;
+    FILE *all = open_memstream(&text, &size);
+    write_details(all ? all : out, check);
+    if (all && fclose(all) == 0) {
+        const char *last = text, *end = text;
+        for (int line = 0; line < MOST_DETAIL_LINES && strchr(end, '\n'); line++)
+            last = end, end = strchr(end, '\n') + 1;
+        fwrite(text, 1, (size_t)((*end ? last : end) - text), out);
+        if (*end)
+            fputs("  --json gives the rest.\n", out);
+    }
+    free(text);
 }
 
 void fpa_write_failure(FILE *out, const fpa_check *check, const fpa_settings *settings,
@@ -98,18 +138,7 @@ void fpa_write_failure(FILE *out, const fpa_check *check, const fpa_settings *se
     fpa_write_conversion(out, &check->conversion);
     fprintf(out, "  %s  (%s)\n", check->subject.name,
             fpa_check_is_exhaustive(check) ? "every input" : "sampled");
-    const fpa_stage main_stage = fpa_check_main_stage(check);
-    if (check->stages[main_stage].tally.mismatches > 0)
-        write_mismatches(out, check, main_stage, 2);
-    size_t spare_examples = main_stage <= FPA_STAGE_SWEEP;
-    for (fpa_stage i = FPA_STAGE_SWEEP + 1; i < FPA_STAGE_COUNT; i++) {
-        const fpa_finding *finding = check->stages[i].finding;
-        if (i != main_stage && finding && finding->wrong.count > 0) {
-            write_mismatches(out, check, i, spare_examples);
-            spare_examples = 0;
-        }
-    }
-    write_problems(out, check);
+    write_first_details(out, check);
     fputs("  replay: ", out);
     fpa_write_replay(out, check, settings, program);
     fputc('\n', out);

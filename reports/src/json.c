@@ -3,13 +3,68 @@
 #include <errno.h>
 #include <string.h>
 
+json_t *fpa_code_json(const fpa_format *format, uint64_t code) {
+    return json_string(fpa_code_text(format, code).text);
+}
+
+json_t *fpa_answer_json(const fpa_conversion *c, const fpa_answer *answer) {
+    enum { MOST_LISTED = 256 };
+    const fpa_format *result = fpa_result_format(c);
+    json_t *codes = json_pack("[o]", fpa_code_json(result, answer->code));
+    const uint64_t last = fpa_format_last_index(result);
+    if (last >= MOST_LISTED && answer->alternative != answer->code)
+        return fpa_json_append(codes, fpa_code_json(result, answer->alternative));
+    for (uint64_t code = 0; last < MOST_LISTED && code <= last; code++)
+        if (code != answer->code && fpa_answer_allows(c, answer, code))
+            codes = fpa_json_append(codes, fpa_code_json(result, code));
+    return codes;
+}
+
+const char *fpa_also_name(fpa_also also) {
+    static const char *const names[] = {NULL, "any-nan", "any-code"};
+    return names[also];
+}
+
 json_t *fpa_conversion_json(const fpa_conversion *c) {
-    const fpa_text nan = fpa_code_text(&c->to, c->nan_code);
-    return json_pack("{ss ss ss ss ss ss ss? sb}", "from", c->from.name, "to", c->to.name, "round",
-                     fpa_rounding_names[c->round], "overflow", fpa_overflow_names[c->overflow],
-                     "flush", fpa_flush_names[c->flush], "tininess",
-                     fpa_tininess_names[c->tininess], "nan", c->fixes_nan ? nan.text : NULL,
-                     "packed", c->packed);
+    const bool has_bits = fpa_is_stochastic(c) && c->random.align != FPA_ALIGN_DROPPED;
+    // clang-format off
+    return json_pack("{ss ss ss ss ss ss so sb ss? ss? so ss? sb sb sb sb}",
+        "from",         c->from.name,
+        "to",           c->to.name,
+        "round",        fpa_rounding_names[c->round],
+        "overflow",     fpa_overflow_names[c->overflow],
+        "flush",        fpa_flush_names[c->flush],
+        "tininess",     fpa_tininess_names[c->tininess],
+        "nan",          c->fixes_nan ? fpa_code_json(&c->to, c->nan_code) : json_null(),
+        "packed",       c->packed,
+        "profile",      c->profile,
+        "via",          c->has_via ? c->via.name : NULL,
+        "random_bits",  has_bits ? json_integer(c->random.bits) : json_null(),
+        "random_align", fpa_takes_words(c) ? fpa_random_align_names[c->random.align] : NULL,
+        "own_random",   fpa_draws_words(c),
+        "qdq",          c->qdq,
+        "faithful",     c->faithful,
+        "flags",        c->has_flags);
+    // clang-format on
+}
+
+json_t *fpa_subject_json(const fpa_subject_facts *subject) {
+    // clang-format off
+    return json_pack("{ss ss? ss? ss? ss? ss? sb ss? ss? ss? ss? sI sb}",
+        "name",             subject->name,
+        "isa",              subject->isa,
+        "lib",              subject->library,
+        "symbol",           subject->symbol,
+        "signature",        subject->signature,
+        "cmd",              subject->command,
+        "hex",              subject->hex,
+        "python",           subject->python,
+        "array",            subject->array,
+        "device",           subject->device,
+        "cuda",             subject->cuda,
+        "multiple",         (json_int_t)subject->multiple,
+        "all_environments", subject->all_environments);
+    // clang-format on
 }
 
 json_t *fpa_json_append(json_t *array, json_t *item) {

@@ -4,35 +4,67 @@
 
 #include <stdlib.h>
 
-enum { FORMAT_VERSION = 1, MOST_LISTED = 256 };
-
-static json_t *code_json(const fpa_format *format, uint64_t code) {
-    return json_string(fpa_code_text(format, code).text);
-}
-
-/* The usual result first. The rest of the set follows where the target is small enough. */
-static json_t *want_json(const fpa_format *to, const fpa_answer *want) {
-    json_t *codes = json_pack("[o]", code_json(to, want->code));
-    const uint64_t last = fpa_format_last_index(to);
-    if (last >= MOST_LISTED && want->alternative != want->code)
-        return fpa_json_append(codes, code_json(to, want->alternative));
-    for (uint64_t code = 0; last < MOST_LISTED && code <= last; code++)
-        if (code != want->code && fpa_answer_allows(to, want, code))
-            codes = fpa_json_append(codes, code_json(to, code));
-    return codes;
-}
+enum { FORMAT_VERSION = 1 };
 
 static json_t *example_json(const fpa_conversion *c, const fpa_example *example) {
-    static const char *const also[] = {NULL, "any-nan", "any-code"};
-    const uint64_t ranks = fpa_answer_distance(&c->to, &example->want, example->got);
-    return json_pack("{so so so ss? so ss ss ss}", "input", code_json(&c->from, example->input),
-                     "got", code_json(&c->to, example->got), "want",
-                     want_json(&c->to, &example->want), "want_also", also[example->want.also],
-                     "rank_distance",
-                     ranks == FPA_NO_RANK ? json_null() : json_integer((json_int_t)ranks),
-                     "input_value", fpa_decimal_text(fpa_decode(&c->from, example->input)).text,
-                     "got_value", fpa_decimal_text(fpa_decode(&c->to, example->got)).text,
-                     "want_value", fpa_decimal_text(fpa_decode(&c->to, example->want.code)).text);
+    const fpa_format *result = fpa_result_format(c);
+    const uint64_t ranks = fpa_answer_distance(c, &example->want, example->got);
+    // clang-format off
+    return json_pack("{so so so ss? so ss ss ss so* so* so*}",
+        "input",         fpa_code_json(&c->from, example->input),
+        "got",           fpa_code_json(result, example->got),
+        "want",          fpa_answer_json(c, &example->want),
+        "want_also",     fpa_also_name(example->want.also),
+        "rank_distance", ranks == FPA_NO_RANK ? json_null() : json_integer((json_int_t)ranks),
+        "input_value",   fpa_decimal_text(fpa_decode(&c->from, example->input)).text,
+        "got_value",     fpa_decimal_text(fpa_decode(result, example->got)).text,
+        "want_value",    fpa_decimal_text(fpa_decode(result, example->want.code)).text,
+        "random",        fpa_takes_words(c) ? json_sprintf("0x%08x", example->random) : NULL,
+        "got_flags",     c->has_flags ? json_integer(example->flags) : NULL,
+        "want_flags",    c->has_flags ? json_integer(example->want.flags) : NULL);
+    // clang-format on
+}
+
+static json_t *simplest_json(const fpa_conversion *c, const fpa_share *share) {
+    return share->count > 0 ? example_json(c, &share->simplest) : json_null();
+}
+
+static json_t *faults_json(const fpa_diagnosis *diagnosis) {
+    json_t *ids = json_array();
+    for (size_t i = 0; i < diagnosis->count; i++)
+        if (diagnosis->causes[i].fault != FPA_UNEXPLAINED)
+            ids = fpa_json_append(ids, json_string(fpa_fault_id(diagnosis->causes[i].fault)));
+    return ids;
+}
+
+static json_t *causes_json(const fpa_conversion *c, const fpa_diagnosis *d) {
+    json_t *list = json_array();
+    for (const fpa_cause *cause = d->causes; cause < d->causes + d->count; cause++)
+        list = fpa_json_append(list,
+                               json_pack("{ss sI ss ss so}", "fault", fpa_fault_id(cause->fault),
+                                         "mismatches", (json_int_t)cause->share.count, "evidence",
+                                         cause->evidence, "advice", fpa_fault_advice(cause->fault),
+                                         "simplest", simplest_json(c, &cause->share)));
+    return list;
+}
+
+static json_t *groups_json(const fpa_conversion *c, const fpa_diagnosis *d) {
+    json_t *list = json_array();
+    for (int i = 0; i < FPA_GROUP_COUNT; i++)
+        if (d->groups[i].count > 0)
+            list = fpa_json_append(list, json_pack("{ss sI so}", "class", fpa_group_names[i],
+                                                   "mismatches", (json_int_t)d->groups[i].count,
+                                                   "simplest", simplest_json(c, &d->groups[i])));
+    return list;
+}
+
+static json_t *bias_json(const fpa_finding *finding) {
+    if (!finding || finding->bias.inputs == 0)
+        return json_null();
+    const fpa_bias *b = &finding->bias;
+    return json_pack("{sI sI sf sf sf sf sf}", "inputs", (json_int_t)b->inputs, "draws_each",
+                     (json_int_t)b->draws_each, "mean", b->mean, "worst", b->worst, "mean_limit",
+                     b->mean_limit, "worst_limit", b->worst_limit, "false_alarm", b->false_alarm);
 }
 
 static json_t *examples_json(const fpa_conversion *c, const fpa_finding *finding) {
@@ -46,8 +78,9 @@ static json_t *open_json(const fpa_conversion *c, const fpa_finding *finding) {
     json_t *list = json_array();
     for (size_t i = 0; finding && i < finding->open.count; i++)
         list = fpa_json_append(
-            list, json_pack("{so so}", "input", code_json(&c->from, finding->open.items[i].input),
-                            "got", code_json(&c->to, finding->open.items[i].got)));
+            list,
+            json_pack("{so so}", "input", fpa_code_json(&c->from, finding->open.items[i].input),
+                      "got", fpa_code_json(fpa_result_format(c), finding->open.items[i].got)));
     return list;
 }
 
@@ -57,12 +90,16 @@ static json_t *stage_json(const fpa_check *check, fpa_stage index) {
     const bool shows = finding && finding->wrong.count > 0;
     json_t *examples = shows ? examples_json(&check->conversion, finding) : NULL;
     return json_pack(
-        "{ss ss sI sI so* ss* so*}", "name", fpa_stage_names[index], "verdict",
+        "{ss ss sI sI so* so* ss* so*}", "name", fpa_stage_names[index], "verdict",
         fpa_verdict_names[fpa_stage_verdict(stage)], "inputs", (json_int_t)stage->tally.inputs,
         "failures", (json_int_t)stage->tally.failures, "problem",
         finding && finding->problem[0]
             ? json_sprintf("%s%s%s", finding->problem, finding->problem_setting[0] ? " " : "",
                            finding->problem_setting)
+            : NULL,
+        "problem_input",
+        finding && finding->has_culprit
+            ? fpa_code_json(&check->conversion.from, finding->culprit.input)
             : NULL,
         "setting", shows ? finding->setting : NULL, "examples", examples);
 }
@@ -90,21 +127,16 @@ static json_t *replay_json(const fpa_check *check, const fpa_settings *settings,
     return replay;
 }
 
-static json_t *subject_json(const fpa_subject_facts *subject) {
-    return json_pack("{ss ss? ss? ss? sI sb}", "name", subject->name, "isa", subject->isa, "lib",
-                     subject->library, "symbol", subject->symbol, "multiple",
-                     (json_int_t)subject->multiple, "all_environments", subject->all_environments);
-}
-
 static json_t *check_json(const fpa_check *check, const fpa_settings *settings,
                           const char *program) {
     const fpa_conversion *c = &check->conversion;
     const fpa_stage_result *main_stage = &check->stages[fpa_check_main_stage(check)];
     const fpa_tally *tally = &main_stage->tally;
+    const fpa_diagnosis diagnosis = fpa_check_diagnosis(check);
     // clang-format off
-    return json_pack("{so so ss ss? sI sb sI sI sI sI s[] so so so so}",
+    return json_pack("{so so ss ss? sI sb sI sI sI sI so sb so so so so so so so}",
         "conversion",          fpa_conversion_json(c),
-        "subject",             subject_json(&check->subject),
+        "subject",             fpa_subject_json(&check->subject),
         "verdict",             fpa_verdict_names[fpa_check_verdict(check)],
         "skip_reason",         check->subject.unavailable,
         "inputs",              (json_int_t)fpa_check_inputs(check),
@@ -113,7 +145,11 @@ static json_t *check_json(const fpa_check *check, const fpa_settings *settings,
         "max_rank_distance",   (json_int_t)tally->max_rank_distance,
         "unranked_mismatches", (json_int_t)tally->unranked,
         "tolerated",           (json_int_t)tally->tolerated,
-        "faults",
+        "faults",              faults_json(&diagnosis),
+        "unexplained",         fpa_find_cause(&diagnosis, FPA_UNEXPLAINED) != NULL,
+        "causes",              causes_json(c, &diagnosis),
+        "groups",              groups_json(c, &diagnosis),
+        "bias",                bias_json(check->stages[FPA_STAGE_BIAS].finding),
         "examples",            examples_json(c, main_stage->finding),
         "open_choices",        open_json(c, check->stages[FPA_STAGE_VALUES].finding),
         "stages",              stages_json(check),

@@ -96,19 +96,31 @@ static void write_failures(FILE *out, const fpa_results *results, const char *pr
 
 static void write_open_choices(FILE *out, const fpa_check *check) {
     const fpa_finding *finding = check->stages[FPA_STAGE_VALUES].finding;
-    const fpa_format *from = &check->conversion.from, *to = &check->conversion.to;
+    const fpa_conversion *c = &check->conversion;
     if (!finding || finding->open.count == 0)
         return;
-    fprintf(out, "Where any code of %s passes, %s gave:", to->name, check->subject.name);
+    fprintf(out, "Where any code of %s passes, %s gave:", c->to.name, check->subject.name);
     for (size_t i = 0; i < finding->open.count; i++) {
         const fpa_example *example = &finding->open.items[i];
-        fprintf(out, "%s %s (%s) -> %s (%s)", i ? "," : "",
-                fpa_code_text(from, example->input).text,
-                fpa_decimal_text(fpa_decode(from, example->input)).text,
-                fpa_code_text(to, example->got).text,
-                fpa_decimal_text(fpa_decode(to, example->got)).text);
+        fprintf(out, "%s %s -> %s", i ? "," : "",
+                fpa_code_and_value_text(&c->from, example->input).text,
+                fpa_code_and_value_text(fpa_result_format(c), example->got).text);
     }
     fputc('\n', out);
+}
+
+static void write_randomness(FILE *out, const fpa_check *check) {
+    const fpa_finding *words = check->stages[FPA_STAGE_RANDOM_WORDS].finding;
+    const fpa_finding *draws = check->stages[FPA_STAGE_BIAS].finding;
+    if (check->stages[FPA_STAGE_RANDOM_WORDS].finished > 0)
+        fprintf(out, "Random words for %s: each quick input had %s.\n", check->subject.name,
+                words && words->tried_every_word ? "every R" : "R on both sides of its threshold");
+    if (draws && draws->bias.inputs > 0)
+        fprintf(out,
+                "Bias, in steps: mean %+.5f (fails past %.5f), worst input %+.4f (fails past "
+                "%.4f); false alarms under %g.\n",
+                draws->bias.mean, draws->bias.mean_limit, draws->bias.worst,
+                draws->bias.worst_limit, draws->bias.false_alarm);
 }
 
 static void write_notes(FILE *out, const fpa_results *results) {
@@ -118,8 +130,10 @@ static void write_notes(FILE *out, const fpa_results *results) {
         const fpa_check *check = &results->checks[i];
         if (check->subject.unavailable && is_first(results, i, column_of))
             fprintf(out, "SKIP  %s: %s\n", check->subject.name, check->subject.unavailable);
-        if (one_conversion)
+        if (one_conversion) {
             write_open_choices(out, check);
+            write_randomness(out, check);
+        }
     }
 }
 
@@ -135,14 +149,14 @@ static void write_totals(FILE *out, const fpa_results *results) {
         fprintf(out, "Level %s, seed 0x%" PRIx64, fpa_level_names[settings->level], settings->seed);
     fprintf(out, ", %.1f s. Inputs: %s. Mismatches: %s.\n", results->seconds,
             fpa_count_text(sum.inputs).text, fpa_count_text(sum.mismatches).text);
-    fprintf(out, "Checks that tried every input: %s. Checks that tried a sample: %s.\n",
+    fprintf(out, "Checks that tried every input: %s. Checks that tried a sample: %s.",
             fpa_count_text(sum.exhaustive).text, fpa_count_text(ran - sum.exhaustive).text);
     if (settings->has_tolerance)
-        fprintf(out, "Results that passed only under --ranks %" PRIu64 ": %s.\n", settings->ranks,
+        fprintf(out, " Results that passed only under --ranks %" PRIu64 ": %s.", settings->ranks,
                 fpa_count_text(sum.tolerated).text);
     static const char *const headlines[] = {"NOTHING CHECKED", "PASS", "FAIL"};
-    fprintf(out, "%s: %s passed, %s failed, %s skipped.\n", headlines[fpa_results_verdict(results)],
-            fpa_count_text(sum.verdicts[FPA_PASS]).text,
+    fprintf(out, "\n%s: %s passed, %s failed, %s skipped.\n",
+            headlines[fpa_results_verdict(results)], fpa_count_text(sum.verdicts[FPA_PASS]).text,
             fpa_count_text(sum.verdicts[FPA_FAIL]).text,
             fpa_count_text(sum.verdicts[FPA_SKIPPED]).text);
 }
@@ -150,7 +164,8 @@ static void write_totals(FILE *out, const fpa_results *results) {
 void fpa_report_text(FILE *out, const fpa_results *results, const char *program) {
     if (results->count > 0) {
         write_failures(out, results, program);
-        write_table(out, results);
+        if (results->count > 1)
+            write_table(out, results);
         write_notes(out, results);
     }
     write_totals(out, results);

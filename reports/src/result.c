@@ -6,9 +6,9 @@
 const char *const fpa_level_names[] = {"quick", "standard", "full", NULL};
 const char *const fpa_verdict_names[] = {"skipped", "pass", "fail", NULL};
 const char *const fpa_stage_names[] = {
-    "values",        "sweep",       "shuffled",      "one-by-one", "lengths",
-    "alignment",     "guard-pages", "environments",  "monotone",   "levels-reached",
-    "representable", "round-trip",  "sign-symmetry", "mode-order", NULL};
+    "values",         "sweep",         "random-words", "bias",          "shuffled",   "one-by-one",
+    "lengths",        "alignment",     "guard-pages",  "environments",  "huge",       "monotone",
+    "levels-reached", "representable", "round-trip",   "sign-symmetry", "mode-order", NULL};
 _Static_assert(sizeof fpa_stage_names / sizeof fpa_stage_names[0] == FPA_STAGE_COUNT + 1,
                "one name for each stage");
 
@@ -22,11 +22,14 @@ void fpa_results_free(fpa_results *results) {
 
 /* Pieces of a sweep arrive in any order. Keeping the lowest inputs makes the report repeatable. */
 static void merge_findings(fpa_finding *into, const fpa_finding *from) {
-    if (!into->problem[0]) {
+    if (!into->problem[0] || (from->has_culprit && !into->has_culprit)) {
+        into->has_culprit = from->has_culprit;
+        into->culprit = from->culprit;
         memcpy(into->problem, from->problem, sizeof into->problem);
         memcpy(into->problem_setting, from->problem_setting, sizeof into->problem_setting);
     }
     into->lost_counts |= from->lost_counts;
+    fpa_diagnosis_add(&into->diagnosis, &from->diagnosis);
     const fpa_examples *later = &from->wrong, *earlier = &into->wrong;
     if (later->count && (!earlier->count || later->items[0].input < earlier->items[0].input)) {
         earlier = &from->wrong, later = &into->wrong;
@@ -51,11 +54,11 @@ bool fpa_stage_add(fpa_stage_result *stage, const fpa_tally *tally, const fpa_fi
     sum->failures += tally->failures;
     sum->mismatches += tally->mismatches;
     sum->unranked += tally->unranked;
-
     sum->tolerated += tally->tolerated;
     if (tally->max_rank_distance > sum->max_rank_distance)
         sum->max_rank_distance = tally->max_rank_distance;
-    if (!finding->wrong.count && !finding->open.count && !finding->problem[0])
+    if (!finding->wrong.count && !finding->open.count && !finding->problem[0] &&
+        !finding->diagnosis.count && !finding->tried_every_word && !finding->bias.inputs)
         return true;
     if (stage->finding)
         merge_findings(stage->finding, finding);
@@ -106,5 +109,9 @@ uint64_t fpa_check_inputs(const fpa_check *check) {
 }
 
 bool fpa_check_is_exhaustive(const fpa_check *check) {
+    const fpa_finding *words = check->stages[FPA_STAGE_RANDOM_WORDS].finding;
+    if (fpa_is_stochastic(&check->conversion) &&
+        !(words && words->tried_every_word && widest_stage(check) == FPA_STAGE_VALUES))
+        return false;
     return fpa_check_inputs(check) > fpa_format_last_index(&check->conversion.from);
 }

@@ -18,86 +18,58 @@ fpa_text fpa_count_text(uint64_t count) {
 void fpa_write_conversion(FILE *out, const fpa_conversion *c) {
     fprintf(out, "%s -> %s %s %s", c->from.name, c->to.name, fpa_rounding_names[c->round],
             fpa_overflow_names[c->overflow]);
+    if (fpa_draws_words(c))
+        fputs(" own-random", out);
+    else if (fpa_takes_words(c))
+        fprintf(out, " %s", fpa_random_align_names[c->random.align]);
+    if (fpa_is_stochastic(c) && c->random.align != FPA_ALIGN_DROPPED)
+        fprintf(out, " N=%d", c->random.bits);
+    if (c->has_via)
+        fprintf(out, " via-%s", c->via.name);
     if (c->flush != FPA_FLUSH_NONE)
         fprintf(out, " flush-%s", fpa_flush_names[c->flush]);
     if (c->tininess != FPA_TINY_AFTER)
         fprintf(out, " tiny-%s", fpa_tininess_names[c->tininess]);
     if (c->fixes_nan)
         fprintf(out, " nan=%s", fpa_code_text(&c->to, c->nan_code).text);
-    if (c->packed)
-        fputs(" packed", out);
+    if (c->profile)
+        fprintf(out, " profile=%s", c->profile);
+    fprintf(out, "%s%s%s%s", c->packed ? " packed" : "", c->qdq ? " qdq" : "",
+            c->faithful ? " faithful" : "", c->has_flags ? " flags" : "");
 }
 
-static void write_shell_word(FILE *out, const char *word) {
-    static const char plain[] =
-        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./,:=";
-    if (*word && !word[strspn(word, plain)]) {
-        fputs(word, out);
+fpa_text fpa_code_and_value_text(const fpa_format *format, uint64_t code) {
+    const fpa_value value = fpa_decode(format, code);
+    fpa_text out;
+    snprintf(out.text, sizeof out.text, "%.18s (%.40s)", fpa_code_text(format, code).text,
+             value.kind == FPA_NOT_A_CODE ? "not a code" : fpa_decimal_text(value).text);
+    return out;
+}
+
+static void write_distance(FILE *out, const fpa_conversion *c, const fpa_example *example) {
+    const uint64_t ranks = fpa_answer_distance(c, &example->want, example->got);
+    if (ranks == 0)
+        fputs(": the other zero", out);
+    else if (ranks != FPA_NO_RANK)
+        fprintf(out, ": %s rank%s off", fpa_count_text(ranks).text, ranks > 1 ? "s" : "");
+    if (example->is_unwritten)
+        fputs("; never written", out);
+}
+
+void fpa_write_example(FILE *out, const fpa_conversion *c, const fpa_example *example) {
+    const fpa_format *result = fpa_result_format(c);
+    fputs(fpa_code_and_value_text(&c->from, example->input).text, out);
+    if (fpa_takes_words(c))
+        fprintf(out, " with word 0x%08" PRIx32, example->random);
+    fprintf(out, " gives %s", fpa_code_and_value_text(result, example->got).text);
+    if (fpa_answer_allows(c, &example->want, example->got)) {
+        fprintf(out, " with flags 0x%02x (%s), not 0x%02x (%s)", example->flags,
+                fpa_flags_text(example->flags).text, example->want.flags,
+                fpa_flags_text(example->want.flags).text);
         return;
     }
-    fputc('\'', out);
-    for (; *word; word++)
-        if (*word == '\'')
-            fputs("'\\''", out);
-        else
-            fputc(*word, out);
-    fputc('\'', out);
-}
-
-static void write_option(FILE *out, const char *option, const char *value) {
-    if (!value)
-        return;
-    fprintf(out, " --%s ", option);
-    write_shell_word(out, value);
-}
-
-static void write_conversion_options(FILE *out, const fpa_conversion *c) {
-    write_option(out, "from", c->from.name);
-    write_option(out, "to", c->to.name);
-    write_option(out, "round", fpa_rounding_names[c->round]);
-    write_option(out, "overflow", fpa_overflow_names[c->overflow]);
-    if (c->flush != FPA_FLUSH_NONE)
-        write_option(out, "flush", fpa_flush_names[c->flush]);
-    if (c->tininess != FPA_TINY_AFTER)
-        write_option(out, "tininess", fpa_tininess_names[c->tininess]);
-    if (c->fixes_nan)
-        write_option(out, "nan", fpa_code_text(&c->to, c->nan_code).text);
-    if (c->packed)
-        fputs(" --packed", out);
-}
-
-/* One input if that is enough, or else the lowest level that has a failing stage. */
-static void write_reach(FILE *out, const fpa_check *check, const fpa_settings *settings) {
-    const fpa_finding *finding = check->stages[fpa_check_main_stage(check)].finding;
-    if (settings->has_input || (finding && finding->first_fails_alone)) {
-        const uint64_t input =
-            settings->has_input ? settings->input : finding->wrong.items[0].input;
-        write_option(out, "input", fpa_code_text(&check->conversion.from, input).text);
-        return;
-    }
-    fpa_level level = FPA_STANDARD;
-    for (int stage = 0; stage < FPA_STAGE_COUNT; stage++)
-        if (stage != FPA_STAGE_SWEEP && check->stages[stage].tally.failures > 0)
-            level = FPA_QUICK;
-    fprintf(out, " --level %s --seed 0x%" PRIx64, fpa_level_names[level], settings->seed);
-}
-
-void fpa_write_replay(FILE *out, const fpa_check *check, const fpa_settings *settings,
-                      const char *program) {
-    const fpa_subject_facts *subject = &check->subject;
-    write_shell_word(out, program);
-    fputs(" check", out);
-    write_conversion_options(out, &check->conversion);
-    write_option(out, "isa", subject->isa);
-    write_option(out, "lib", subject->library);
-    write_option(out, "symbol", subject->symbol);
-    if (subject->multiple > 1)
-        fprintf(out, " --multiple %zu", subject->multiple);
-    if (subject->all_environments && !subject->isa)
-        fputs(" --all-environments", out);
-    if (settings->timeout)
-        fprintf(out, " --timeout %u", settings->timeout);
-    if (settings->has_tolerance)
-        fprintf(out, " --ranks %" PRIu64, settings->ranks);
-    write_reach(out, check, settings);
+    const fpa_text others = fpa_answer_others_text(c, &example->want);
+    fprintf(out, ", not %s%s%s", fpa_code_and_value_text(result, example->want.code).text,
+            others.text[0] ? " " : "", others.text);
+    write_distance(out, c, example);
 }

@@ -4,6 +4,9 @@
 
 #include <fpassay/report.h>
 
+void fpa_write_check_command(FILE *out, const char *program, const fpa_conversion *conversion,
+                             const fpa_subject_facts *subject);
+
 /* A shell command that shows the check's failure again. */
 void fpa_write_replay(FILE *out, const fpa_check *check, const fpa_settings *settings,
                       const char *program);

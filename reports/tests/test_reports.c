@@ -51,6 +51,9 @@ START_TEST(a_failure_shows_codes_numbers_and_a_safe_command) {
     fpa_finding finding = {
         .wrong = {1, {{0x41080000, 0x51, .want = {.code = 0x50, .alternative = 0x50}}}},
         .first_fails_alone = true};
+    const fpa_share share = {1, .simplest = finding.wrong.items[0]};
+    fpa_add_cause(&finding.diagnosis, FPA_UNEXPLAINED, &share, "no idea");
+    finding.diagnosis.groups[FPA_GROUP_TIE] = share;
     check.stages[FPA_STAGE_VALUES].finding = &finding;
     check.stages[FPA_STAGE_VALUES].tally = (fpa_tally){1000, 1, 1, .max_rank_distance = 1};
     char text[2000] = "";
@@ -61,13 +64,37 @@ START_TEST(a_failure_shows_codes_numbers_and_a_safe_command) {
     static const char want[] =
         "FAIL  f32 -> e4m3fn rne ieee  k  (sampled)\n"
         "  values: 1 of 1,000 inputs wrong, by at most 1 rank\n"
-        "    in    0x41080000  8.5 (0x1.1p+3)\n"
-        "    want  0x50        8 (0x1p+3)\n"
-        "    got   0x51        9 (0x1.2p+3)  1 rank off\n"
+        "  unexplained (1): no idea\n"
+        "  tie       1  0x41080000 (8.5) gives 0x51 (9), not 0x50 (8): 1 rank off\n"
         "  replay: fpassay check --from f32 --to e4m3fn --round rne --overflow ieee"
         " --lib 'it'\\''s $(here).so' --symbol k --multiple 8 --timeout 5"
         " --input 0x41080000\n";
     ck_assert_msg(strncmp(text, want, strlen(want)) == 0, "%s", text);
+}
+END_TEST
+
+START_TEST(a_failure_of_every_kind_fits_twenty_lines) {
+    fpa_check check = passing_check();
+    fpa_finding finding = {.problem = "crashed", .lost_counts = true, .open.count = 1};
+    const fpa_share share = {.count = 7};
+    for (fpa_fault fault = FPA_WRONG_FORMAT; fault < FPA_FAULT_COUNT; fault++)
+        fpa_add_cause(&finding.diagnosis, fault, &share, "so it seems");
+    for (int group = 0; group < FPA_GROUP_COUNT; group++)
+        finding.diagnosis.groups[group] = share;
+    uint64_t counted = 0;
+    for (size_t i = 0; i < finding.diagnosis.count; i++)
+        counted += finding.diagnosis.causes[i].share.count;
+    ck_assert_uint_eq(counted, 7 * (uint64_t)(FPA_FAULT_COUNT - 1));
+    check.stages[FPA_STAGE_VALUES].finding = &finding;
+    check.stages[FPA_STAGE_VALUES].tally = (fpa_tally){1000, 1, .mismatches = 1};
+    char text[8000] = "";
+    FILE *out = fmemopen(text, sizeof text, "w");
+    fpa_report_text(out, &(fpa_results){.count = 1, .checks = &check}, "fpassay");
+    fclose(out);
+    int lines = 0;
+    for (const char *at = text; *at; at++)
+        lines += *at == '\n';
+    ck_assert_msg(lines <= 20 && strstr(text, "--json gives the rest"), "%s", text);
 }
 END_TEST
 
@@ -99,6 +126,7 @@ Suite *fpa_test_suite(void) {
     tcase_add_test(tests, unfinished_or_empty_work_is_no_pass);
     tcase_add_loop_test(tests, pieces_merge_the_same_in_any_order, 0, 2);
     tcase_add_test(tests, a_failure_shows_codes_numbers_and_a_safe_command);
+    tcase_add_test(tests, a_failure_of_every_kind_fits_twenty_lines);
     tcase_add_test(tests, a_failed_write_loses_nothing);
     return suite;
 }

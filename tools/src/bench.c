@@ -36,9 +36,12 @@ static bool time_round(const fpa_subject *subject, const fpa_conversion *convers
     fpa_callable kernel;
     if (!subject->open(subject, conversion, &kernel, error))
         return false;
+    /* A kernel's time does not depend on its random words, so the inputs serve as those too. */
+    const fpa_call whole = {inputs->bytes, (const uint32_t *)inputs->bytes, results,
+                            .n = inputs->count};
     const double start = fpa_seconds_now();
     for (int i = 0; i < CALLS_PER_ROUND; i++)
-        kernel.run(kernel.state, inputs->bytes, results, inputs->count);
+        kernel.run(kernel.state, &whole, error);
     *call = 1e9 * (fpa_seconds_now() - start) / CALLS_PER_ROUND;
     if (kernel.close)
         kernel.close(kernel.state);

@@ -10,7 +10,7 @@
 
 static char script[] = {
 #include "torch_peer.inc"
-    0};
+};
 
 static void give_up(peer *p, fpa_timing *timing, const char *reason) {
     snprintf(timing->skipped, sizeof timing->skipped, "%s", reason);

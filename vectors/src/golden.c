@@ -1,8 +1,16 @@
 #include <fpassay/golden.h>
 
+#include <fpassay/random.h>
+
+uint32_t fpa_golden_word(const fpa_golden *golden, uint64_t code) {
+    uint64_t state = golden->seed ^ code;
+    return golden->varies_words ? (uint32_t)fpa_next_random(&state)
+                                : golden->conversion.random.word;
+}
+
 bool fpa_golden_prepare(fpa_golden *golden, uint64_t inputs, fpa_error *error) {
     const fpa_conversion *conversion = &golden->conversion;
-    if (golden->table.runs || !fpa_run_table_fits(conversion))
+    if (golden->table.runs || golden->varies_words || !fpa_run_table_fits(conversion))
         return true;
     const int from_bits = fpa_format_bits(&conversion->from);
     const int to_bits = fpa_format_bits(&conversion->to);
@@ -14,6 +22,8 @@ void fpa_golden_free(fpa_golden *golden) { fpa_run_table_free(&golden->table); }
 
 fpa_stretch fpa_golden_stretch(fpa_golden *golden, uint64_t code) {
     const fpa_run_table *table = &golden->table;
+    if (golden->varies_words)
+        golden->conversion.random.word = fpa_golden_word(golden, code);
     if (!table->runs)
         return (fpa_stretch){code, code, fpa_convert(&golden->conversion, code)};
     const size_t run = golden->last_run = fpa_run_table_find(table, code, golden->last_run);
@@ -23,7 +33,7 @@ fpa_stretch fpa_golden_stretch(fpa_golden *golden, uint64_t code) {
 
 bool fpa_golden_results(fpa_golden *golden, const fpa_codes *inputs, fpa_codes *results,
                         fpa_error *error) {
-    const int bits = fpa_storage_bits(&golden->conversion.to, golden->conversion.packed);
+    const int bits = fpa_result_bits(&golden->conversion);
     if (!fpa_golden_prepare(golden, inputs->count, error) ||
         !fpa_codes_new(bits, inputs->count, results, error))
         return false;

@@ -1,6 +1,6 @@
 #include "magnitudes.h"
 
-#include "random.h"
+#include <fpassay/random.h>
 
 #include <stdlib.h>
 
@@ -51,7 +51,7 @@ static void add_binade(magnitudes *anchors, const fpa_conversion *back, uint64_t
         add_level(anchors, back, last - i);
     }
     for (int i = 0; i < RANDOM_LEVELS_PER_BINADE; i++)
-        add_level(anchors, back, first + random_up_to(random, last - first));
+        add_level(anchors, back, first + fpa_random_up_to(random, last - first));
 }
 
 bool fpa_anchors(const fpa_conversion *conversion, uint64_t seed, magnitudes *anchors,

@@ -1,5 +1,5 @@
 #include "magnitudes.h"
-#include "random.h"
+#include <fpassay/random.h>
 
 #include <stdlib.h>
 
@@ -49,14 +49,14 @@ static void add_exponents(magnitudes *set, const fpa_format *from, uint64_t *ran
     const uint64_t binade = UINT64_C(1) << from->frac_bits;
     for (uint64_t first = 0; first <= set->most; first += binade) {
         const uint64_t fractions[] = {0, 1, binade / 2, binade - 1,
-                                      random_up_to(random, binade - 1)};
+                                      fpa_random_up_to(random, binade - 1)};
         for (size_t i = 0; i < sizeof fractions / sizeof fractions[0]; i++)
             fpa_magnitudes_add(set, first + fractions[i]);
     }
     /* Each binade of the subnormals, and each single bit of a NaN's payload. */
     for (uint64_t bit = 1; bit < binade; bit *= 2) {
         fpa_magnitudes_add(set, bit);
-        fpa_magnitudes_add(set, bit + random_up_to(random, bit - 1));
+        fpa_magnitudes_add(set, bit + fpa_random_up_to(random, bit - 1));
         fpa_magnitudes_add(set, 2 * bit - 1);
         fpa_magnitudes_add(set, set->most - (binade - 1) + bit);
     }
@@ -67,8 +67,8 @@ static void add_random(magnitudes *set, const magnitudes *anchors, uint64_t *ran
     const uint64_t low = anchors->items[anchors->count > 1];
     const uint64_t high = anchors->items[anchors->count - 1];
     for (int i = 0; i < RANDOM_PAIRS; i++) {
-        fpa_magnitudes_add(set, random_up_to(random, set->most));
-        fpa_magnitudes_add(set, low + random_up_to(random, high - low));
+        fpa_magnitudes_add(set, fpa_random_up_to(random, set->most));
+        fpa_magnitudes_add(set, low + fpa_random_up_to(random, high - low));
     }
 }
 

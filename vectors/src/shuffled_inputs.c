@@ -1,6 +1,6 @@
 #include <fpassay/inputs.h>
 
-#include "random.h"
+#include <fpassay/random.h>
 
 bool fpa_shuffled_inputs(const fpa_format *from, const fpa_codes *quick, uint64_t seed,
                          size_t count, fpa_codes *inputs, fpa_error *error) {
@@ -12,12 +12,12 @@ bool fpa_shuffled_inputs(const fpa_format *from, const fpa_codes *quick, uint64_
     const size_t special_count = fpa_special_inputs(from, specials);
     const bool made = fpa_codes_new(quick->bits, count, inputs, error);
     for (size_t i = 0, dealt = 0; made && i < count; i++) {
-        if (random_up_to(&seed, 7) == 0) {
-            fpa_codes_set(inputs, i, specials[random_up_to(&seed, special_count - 1)]);
+        if (fpa_random_up_to(&seed, 7) == 0) {
+            fpa_codes_set(inputs, i, specials[fpa_random_up_to(&seed, special_count - 1)]);
             continue;
         }
         /* One step of Fisher and Yates. */
-        const size_t pick = dealt + random_up_to(&seed, deck.count - 1 - dealt);
+        const size_t pick = dealt + fpa_random_up_to(&seed, deck.count - 1 - dealt);
         const uint64_t code = fpa_codes_get(&deck, pick);
         fpa_codes_set(&deck, pick, fpa_codes_get(&deck, dealt));
         fpa_codes_set(&deck, dealt, code);

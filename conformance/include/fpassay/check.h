@@ -2,6 +2,7 @@
 #ifndef FPASSAY_CHECK_H
 #define FPASSAY_CHECK_H
 
+#include <fpassay/profile.h>
 #include <fpassay/subject.h>
 
 enum { FPA_DEFAULT_SEED = 0x5eed, FPA_DEFAULT_TIMEOUT = 30, FPA_MOST_MULTIPLE = 4096 };
@@ -14,6 +15,7 @@ typedef struct {
     size_t subject_count;
     fpa_settings settings;
     bool sweep_only;  /* for timing the sweep; such a check cannot pass */
+    bool in_process;  /* never fork: a subject that crashes or hangs takes the caller with it */
     unsigned workers; /* 0: one for each core */
     void (*progress)(void *context, double fraction); /* may be NULL */
     void *progress_context;
@@ -30,12 +32,14 @@ double fpa_seconds_now(void);
 /* The fields of `like` that a selection fixes; the others take every value. */
 typedef struct {
     fpa_conversion like;
-    bool has_from, has_to, has_round, has_overflow;
+    bool has_from, has_to;
+    unsigned chosen;            /* FPA_CHOSE_ROUND and the like */
+    const fpa_profile *profile; /* may be NULL */
 } fpa_selection;
 
 /* With both formats, the one conversion `like`. Otherwise those that match among: f64, f32, f16
- * and bf16 to each listed format, and each to f32, f16 and bf16, packed and not. The caller frees
- * the list. */
+ * and bf16 to each listed format, and each to f32, f16 and bf16, packed and not; with a profile,
+ * only those that it documents. The caller frees the list. */
 fpa_conversion *fpa_select_conversions(const fpa_selection *selection, size_t *count,
                                        fpa_error *error);
 

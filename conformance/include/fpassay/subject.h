@@ -3,19 +3,49 @@
 #define FPASSAY_SUBJECT_H
 
 #include <fpassay/result.h>
+#include <fpassay/run_table.h>
 
 typedef struct {
-    void (*run)(void *state, const void *src, void *dst, size_t n);
+    const void *src;
+    const uint32_t *random; /* NULL unless the conversion takes words */
+    void *dst;
+    uint8_t *flags; /* NULL unless the conversion has flags */
+    size_t n;
+    double patience; /* seconds without progress after which an external subject gives up */
+    /* If not NULL, the subject may leave dst alone and point this at results of its own, which
+     * must last until its next call. */
+    const void **lent;
+} fpa_call;
+
+typedef enum {
+    FPA_CALL_RETURNED,
+    FPA_CALL_FAILED,    /* the subject's doing: a failing result */
+    FPA_CALL_HUNG,      /* likewise */
+    FPA_CALL_IMPOSSIBLE /* not its doing: this ends the whole run as a wrong call */
+} fpa_call_status;
+
+typedef struct {
+    /* Unless the subject returned, `why` says what happened: "exited with status 3". */
+    fpa_call_status (*run)(void *state, const fpa_call *call, fpa_error *why);
     void (*close)(void *state); /* may be NULL */
     void *state;
+    /* May be NULL. Whether `count` 32-bit codes from `first` on all give the table's usual result,
+     * found without arrays. If not, or if it cannot tell, they go through `run`. */
+    bool (*screen)(void *state, const fpa_run_table *table, uint32_t first, uint32_t count);
 } fpa_callable;
+
+/* What a call costs, which sets how long and how many the calls are. All but the first kind work
+ * on copies, so where the arrays lie makes no difference to them. */
+typedef enum { FPA_NATIVE, FPA_HOSTED, FPA_EXTERNAL } fpa_subject_kind;
 
 typedef struct fpa_subject {
     fpa_subject_facts facts;
+    fpa_subject_kind kind;
     bool any_conversion; /* it can be opened for the reverse conversion and the other modes too */
     bool any_alignment;  /* its arrays need not be aligned even to their elements */
     bool is_slow;        /* at the full level, only its default conversions are swept */
-    /* A check calls this only in its workers. A failure ends the whole run as a wrong call. */
+    /* A check calls this only in its workers. A failure ends the whole run as a wrong call.
+     * The subject and the conversion outlive the callable. */
     bool (*open)(const struct fpa_subject *subject, const fpa_conversion *conversion,
                  fpa_callable *callable, fpa_error *error);
     const void *context;
@@ -28,7 +58,29 @@ enum { FPA_MOST_OWN_SUBJECTS = 8 };
 size_t fpa_own_subjects(const char *isa, fpa_subject subjects[FPA_MOST_OWN_SUBJECTS],
                         fpa_error *error);
 
-/* `void symbol(const void *src, void *dst, size_t n)` in a shared library. */
-fpa_subject fpa_library_subject(const char *path, const char *symbol);
+/* docs/subjects.md gives the contracts of those below. */
+
+/* An array function in a shared library or, with a signature, a function of one value. */
+fpa_subject fpa_library_subject(const char *path, const char *symbol, const char *signature);
+
+/* A shell command that filters raw codes, or lines of hex. */
+fpa_subject fpa_command_subject(const char *command, bool hex);
+
+/* The Python side of a Python subject. python/fpassay/_library.py mirrors these two. */
+typedef struct {
+    const char *function, *array, *device, *from, *result;
+    int input_bits, result_bits;
+} fpa_python_request;
+
+typedef struct {
+    void (*open)(const fpa_python_request *request, bool *opened, fpa_error *error);
+    void (*run)(const void *src, const uint32_t *random, void *dst, uint8_t *flags, size_t n,
+                const void **lent, fpa_call_status *status, fpa_error *why);
+} fpa_python_host;
+
+fpa_subject fpa_python_subject(const char *function, const fpa_python_host *host);
+
+/* The conversions of the CUDA headers, from the library of cuda/, or NULL if it was not built. */
+fpa_subject fpa_cuda_subject(const char *library, bool on_device);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -12,10 +13,12 @@ extern "C" {
 /* Names are those that `fpassay formats` puts first, in any letter case. NULL is the default. */
 typedef struct {
     const char *from, *to; /* no default; f64 is a source only */
-    const char *round;     /* rne (default), rna, rnz, rtz, rup, rdn or rto */
+    const char *round;     /* rne (default), rna, rnz, rtz, rup, rdn, rto, sr-a, sr-b or sr-c */
     const char *overflow;  /* ieee (default), sat or propagate */
     const char *isa;       /* default: fpa_isa_default() */
     bool packed;           /* 4-bit and 6-bit codes lie in a little-endian bit stream */
+    int random_bits;       /* N, from 1 to 32, for the sr modes alone */
+    bool random_is_high;   /* R is the high N bits of each word, not the low ones */
 } fpa_kernel_spec;
 
 typedef enum {
@@ -27,7 +30,8 @@ typedef enum {
     FPA_KERNEL_UNKNOWN_ISA,
     FPA_KERNEL_ISA_UNAVAILABLE,
     FPA_KERNEL_NOTHING_TO_PACK,
-    FPA_KERNEL_OUT_OF_MEMORY
+    FPA_KERNEL_OUT_OF_MEMORY,
+    FPA_KERNEL_WRONG_RANDOM_BITS
 } fpa_kernel_status;
 
 const char *fpa_kernel_status_text(fpa_kernel_status status);
@@ -43,6 +47,11 @@ void fpa_kernel_free(fpa_kernel *kernel);
  * bits of a packed result's last byte are zero. Every instruction set gives the same bits.
  * Thread-safe; never allocates; neither depends on nor changes the floating-point environment. */
 void fpa_kernel_run(const fpa_kernel *kernel, const void *src, void *dst, size_t n);
+
+/* The same, with a random word for each element. NULL, like fpa_kernel_run, stands for words that
+ * are all zero. A deterministic kernel does not read them. */
+void fpa_kernel_run_stochastic(const fpa_kernel *kernel, const void *src, const uint32_t *random,
+                               void *dst, size_t n);
 
 /* The instruction set that the kernel uses. */
 const char *fpa_kernel_isa(const fpa_kernel *kernel);

@@ -14,7 +14,8 @@ typedef enum {
     FPA_NOT_A_CODE /* a bit is set outside the format */
 } fpa_class;
 
-/* A finite value is exactly significand * 2^exponent. */
+/* A finite value is exactly significand * 2^exponent. A NaN's payload, if it has one, is at the top
+ * of its significand. */
 typedef struct {
     fpa_class kind;
     bool negative;
@@ -31,6 +32,9 @@ static inline bool fpa_is_nan(fpa_class kind) {
 
 /* Whether both are finite and the same number; the two zeros are. */
 bool fpa_values_equal(fpa_value a, fpa_value b);
+
+/* Compares the sizes of two finite values, whatever their signs: -1, 0 or 1. */
+int fpa_compare_sizes(fpa_value a, fpa_value b);
 
 /* The positive value of a magnitude, as if the exponent had no upper bound. */
 fpa_value fpa_magnitude_value(const fpa_format *format, uint64_t magnitude);

@@ -4,36 +4,7 @@
 #ifndef FPASSAY_ORACLE_H
 #define FPASSAY_ORACLE_H
 
-#include <fpassay/code.h>
-
-typedef enum { FPA_RNE, FPA_RNA, FPA_RNZ, FPA_RTZ, FPA_RUP, FPA_RDN, FPA_RTO } fpa_rounding;
-typedef enum { FPA_OVERFLOW_IEEE, FPA_OVERFLOW_SAT, FPA_OVERFLOW_PROPAGATE } fpa_overflow;
-typedef enum { FPA_FLUSH_NONE, FPA_FLUSH_IN, FPA_FLUSH_OUT, FPA_FLUSH_BOTH } fpa_flush;
-typedef enum { FPA_TINY_AFTER, FPA_TINY_BEFORE } fpa_tininess;
-enum { FPA_DETERMINISTIC_MODES = FPA_RTO + 1, FPA_OVERFLOW_POLICIES = FPA_OVERFLOW_PROPAGATE + 1 };
-
-/* Indexed by the enums above, and ended by NULL. */
-extern const char *const fpa_rounding_names[];
-extern const char *const fpa_overflow_names[];
-extern const char *const fpa_flush_names[];
-extern const char *const fpa_tininess_names[];
-
-/* Finds `text` among NULL-ended names, in any letter case. The error lists the choices. */
-bool fpa_choice_parse(const char *const names[], const char *text, int *choice, fpa_error *error);
-
-/* Fields left at zero are the defaults. */
-typedef struct {
-    fpa_format from, to;
-    fpa_rounding round;
-    fpa_overflow overflow;
-    fpa_flush flush;
-    fpa_tininess tininess;
-    uint64_t nan_code;
-    bool fixes_nan; /* a NaN input must give nan_code and nothing else */
-    bool packed;    /* how 4-bit and 6-bit codes lie in arrays; it changes no answer */
-} fpa_conversion;
-
-bool fpa_conversions_equal(const fpa_conversion *a, const fpa_conversion *b);
+#include <fpassay/conversion.h>
 
 /* The values are TestFloat's. */
 enum { FPA_INEXACT = 0x01, FPA_UNDERFLOW = 0x02, FPA_OVERFLOW = 0x04, FPA_INVALID = 0x10 };
@@ -47,26 +18,49 @@ typedef struct {
     uint64_t alternative; /* equal to code unless a second one is right too */
     fpa_also also;
     unsigned flags; /* those that go with `code` */
+    /* For run tables: inputs of one sign that agree in this and the above are consecutive. */
+    unsigned situation;
 } fpa_answer;
 
 /* The answer for a valid code of conversion->from. */
 fpa_answer fpa_convert(const fpa_conversion *conversion, uint64_t code);
 
-/* The answer for an exact value. conversion->from and input flushing play no part. */
+/* The answer for an exact value. Input flushing plays no part. */
 fpa_answer fpa_round(const fpa_conversion *conversion, fpa_value value);
+
+/* What a source code stands for, once it has been flushed if the conversion says so. */
+fpa_value fpa_input_value(const fpa_conversion *conversion, uint64_t code);
+
+/* Of the 2^bits values of R, the top `outward` send an input away from zero. */
+typedef struct {
+    int bits; /* under FPA_ALIGN_DROPPED it may pass 32, and no word then reaches the top */
+    uint64_t outward;
+} fpa_odds;
+
+/* For a stochastic conversion. All zero for an input that is not rounded. */
+fpa_odds fpa_convert_odds(const fpa_conversion *conversion, uint64_t code);
+
+/* A word that holds `r` as R for an input with these odds, and `noise` in its other bits. */
+uint32_t fpa_random_word(const fpa_conversion *conversion, fpa_odds odds, uint64_t r,
+                         uint32_t noise);
 
 static inline bool fpa_answer_is_single(const fpa_answer *answer) {
     return answer->also == FPA_ALSO_NOTHING && answer->alternative == answer->code;
 }
-bool fpa_answer_allows(const fpa_format *to, const fpa_answer *answer, uint64_t code);
+bool fpa_answer_allows(const fpa_conversion *conversion, const fpa_answer *answer, uint64_t code);
 
 /* Whether two answers are the same set with the same usual result; flags are not compared. */
 bool fpa_answers_equal(const fpa_answer *a, const fpa_answer *b);
 
-/* Ranks between `code` and the nearest right result; FPA_NO_RANK if either has no rank. */
-uint64_t fpa_answer_distance(const fpa_format *to, const fpa_answer *answer, uint64_t code);
+/* The code of the target that a result stands for. False if there is none. */
+bool fpa_target_code(const fpa_conversion *conversion, uint64_t result, uint64_t *code);
+
+/* The target's ranks between `code` and the nearest right result; FPA_NO_RANK if either has none.
+ */
+uint64_t fpa_answer_distance(const fpa_conversion *conversion, const fpa_answer *answer,
+                             uint64_t code);
 
 /* What is right beside answer->code: "", "or any NaN", "or any code" or "or 0x81". */
-fpa_text fpa_answer_others_text(const fpa_format *to, const fpa_answer *answer);
+fpa_text fpa_answer_others_text(const fpa_conversion *conversion, const fpa_answer *answer);
 
 #endif

@@ -4,7 +4,8 @@
 
 #include <fpassay/oracle.h>
 
-/* A run reaches up to the next one's first code. Flags change inside a run, so they are 0. */
+/* A run reaches up to the next one's first code. Its flags are 0 unless the conversion has_flags.
+ */
 typedef struct {
     uint64_t first;
     fpa_answer answer;

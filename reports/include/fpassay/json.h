@@ -2,12 +2,18 @@
 #ifndef FPASSAY_JSON_H
 #define FPASSAY_JSON_H
 
-#include <fpassay/oracle.h>
+#include <fpassay/result.h>
 
 #include <jansson.h>
 #include <stdio.h>
 
+json_t *fpa_code_json(const fpa_format *format, uint64_t code);
 json_t *fpa_conversion_json(const fpa_conversion *conversion);
+json_t *fpa_subject_json(const fpa_subject_facts *subject);
+
+/* The usual result first. The rest of the set follows where the format is small enough. */
+json_t *fpa_answer_json(const fpa_conversion *conversion, const fpa_answer *answer);
+const char *fpa_also_name(fpa_also also); /* NULL for nothing */
 
 /* Appends and takes over `item`. Frees the array and returns NULL if either is NULL. */
 json_t *fpa_json_append(json_t *array, json_t *item);

@@ -13,6 +13,12 @@ bool fpa_report_json(FILE *out, const fpa_results *results, const char *program,
 /* "f32 -> e4m3fn rne ieee", and any further choices. */
 void fpa_write_conversion(FILE *out, const fpa_conversion *conversion);
 
+/* "0x7e (448)" */
+fpa_text fpa_code_and_value_text(const fpa_format *format, uint64_t code);
+
+/* "0x3f880001 (1.06...) gives 0x38 (1), not 0x39 (1.125): 1 rank off" */
+void fpa_write_example(FILE *out, const fpa_conversion *conversion, const fpa_example *example);
+
 fpa_text fpa_count_text(uint64_t count); /* 4,294,967,296 */
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef FPASSAY_RESULT_H
 #define FPASSAY_RESULT_H
 
-#include <fpassay/oracle.h>
+#include <fpassay/fault.h>
 
 typedef enum { FPA_QUICK, FPA_STANDARD, FPA_FULL } fpa_level;
 typedef enum { FPA_SKIPPED, FPA_PASS, FPA_FAIL } fpa_verdict;
@@ -10,12 +10,15 @@ typedef enum { FPA_SKIPPED, FPA_PASS, FPA_FAIL } fpa_verdict;
 typedef enum {
     FPA_STAGE_VALUES,
     FPA_STAGE_SWEEP,
+    FPA_STAGE_RANDOM_WORDS,
+    FPA_STAGE_BIAS,
     FPA_STAGE_SHUFFLED,
     FPA_STAGE_ONE_BY_ONE,
     FPA_STAGE_LENGTHS,
     FPA_STAGE_ALIGNMENT,
     FPA_STAGE_GUARD_PAGES,
     FPA_STAGE_ENVIRONMENTS,
+    FPA_STAGE_HUGE,
     FPA_STAGE_MONOTONE,
     FPA_STAGE_LEVELS_REACHED,
     FPA_STAGE_REPRESENTABLE,
@@ -30,12 +33,6 @@ extern const char *const fpa_level_names[];
 extern const char *const fpa_verdict_names[];
 extern const char *const fpa_stage_names[];
 
-typedef struct {
-    uint64_t input, got;
-    fpa_answer want;
-    bool is_poison; /* `got` is what the output held before the call */
-} fpa_example;
-
 enum { FPA_MOST_EXAMPLES = 4 };
 
 typedef struct {
@@ -48,10 +45,17 @@ typedef struct {
     uint64_t failures;   /* wrong results, broken rules and deaths */
     uint64_t mismatches; /* distinct inputs with a wrong result */
     uint64_t unranked;   /* mismatches with Inf, NaN or no code on either side */
-
-    uint64_t tolerated; /* results that only --ranks lets pass */
+    uint64_t tolerated;  /* results that only --ranks lets pass */
     uint64_t max_rank_distance;
 } fpa_tally;
+
+/* What the bias stage measured, in steps of the target; away from zero is positive. */
+typedef struct {
+    uint64_t inputs, draws_each;
+    double mean, worst;             /* over all the inputs, and for the one furthest off */
+    double mean_limit, worst_limit; /* a bias past these fails */
+    double false_alarm;             /* the chance, at most, that an unbiased subject fails */
+} fpa_bias;
 
 typedef struct {
     fpa_examples wrong; /* but none that only repeats a mistake of the values stage */
@@ -61,6 +65,11 @@ typedef struct {
     char problem_setting[160]; /* the call that it happened in, if there was one */
     bool lost_counts;          /* a worker died, and its piece of work is not in the tally */
     fpa_examples open;         /* what the subject did where any code passes */
+    bool has_culprit;          /* the problem comes from the input `culprit` */
+    fpa_example culprit;
+    bool tried_every_word; /* each input of the stage was tried with each R */
+    fpa_bias bias;
+    fpa_diagnosis diagnosis;
 } fpa_finding;
 
 typedef struct {
@@ -69,14 +78,18 @@ typedef struct {
     fpa_finding *finding; /* NULL if there is nothing to show */
 } fpa_stage_result;
 
-/* The strings belong to whoever asked for the run. */
+/* The strings belong to whoever asked for the run. Each is NULL where it does not apply. */
 typedef struct {
     const char *name;
-    const char *isa;              /* of one of our kernels, or NULL */
-    const char *library, *symbol; /* of anyone else's, or NULL */
-    const char *unavailable;      /* why it cannot run here, or NULL */
-    size_t multiple;              /* it takes only lengths that are multiples of this */
-    bool all_environments;        /* judge it in every floating-point environment */
+    const char *isa;                          /* of one of our kernels */
+    const char *library, *symbol, *signature; /* of a function in a shared library */
+    const char *command;                      /* of a filter */
+    const char *python, *array, *device;      /* of a Python function */
+    const char *cuda;                         /* host or device, for the CUDA headers */
+    const char *unavailable;                  /* why it cannot run here */
+    size_t multiple;                          /* it takes only lengths that are multiples of this */
+    bool all_environments;                    /* judge it in every floating-point environment */
+    bool hex;                                 /* the filter speaks in lines of hex */
 } fpa_subject_facts;
 
 /* One subject on one conversion. */
@@ -92,6 +105,7 @@ typedef struct {
     unsigned timeout; /* seconds that one call may take; 0 for the default */
     bool has_tolerance;
     uint64_t ranks;
+    bool huge;      /* also make calls of more than 2^31 elements */
     bool has_input; /* only `input` is tried, so the level plays no part */
     uint64_t input;
 } fpa_settings;
@@ -117,8 +131,12 @@ fpa_verdict fpa_results_verdict(const fpa_results *results);
  * input once; but if that has no wrong result, the first stage that has. */
 fpa_stage fpa_check_main_stage(const fpa_check *check);
 
-/* The number of distinct inputs tried in order, and whether those are all there are. */
+/* The number of distinct inputs tried in order, and whether those are all there are, each
+ * with every R if the conversion is stochastic. */
 uint64_t fpa_check_inputs(const fpa_check *check);
 bool fpa_check_is_exhaustive(const fpa_check *check);
+
+/* The groups of the main stage, and the causes of all. A failing check has at least one cause. */
+fpa_diagnosis fpa_check_diagnosis(const fpa_check *check);
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef FPASSAY_CODES_H
 #define FPASSAY_CODES_H
 
-#include <fpassay/format.h>
+#include <fpassay/conversion.h>
 
 #include <string.h>
 
@@ -15,6 +15,14 @@ typedef struct {
 
 bool fpa_format_packs(const fpa_format *format);
 int fpa_storage_bits(const fpa_format *format, bool packed);
+
+static inline int fpa_input_bits(const fpa_conversion *c) {
+    return fpa_storage_bits(&c->from, c->packed);
+}
+
+static inline int fpa_result_bits(const fpa_conversion *c) {
+    return fpa_storage_bits(fpa_result_format(c), c->packed);
+}
 
 static inline size_t fpa_codes_size(int bits, size_t count) {
     return (count * (size_t)bits + 7) / 8;

@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-static inline uint64_t next_random(uint64_t *state) {
+static inline uint64_t fpa_next_random(uint64_t *state) {
     uint64_t z = *state += UINT64_C(0x9e3779b97f4a7c15);
     z = (z ^ z >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
     z = (z ^ z >> 27) * UINT64_C(0x94d049bb133111eb);
@@ -12,8 +12,8 @@ static inline uint64_t next_random(uint64_t *state) {
 }
 
 /* From 0 to `most`, which is below 2^63. */
-static inline uint64_t random_up_to(uint64_t *state, uint64_t most) {
-    return next_random(state) % (most + 1);
+static inline uint64_t fpa_random_up_to(uint64_t *state, uint64_t most) {
+    return fpa_next_random(state) % (most + 1);
 }
 
 #endif

@@ -1,0 +1,105 @@
+#include "commands.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+
+#define CONVERSION TAKES_RANGE(OPTION_FROM, OPTION_RANDOM)
+#define CONVERT (CONVERSION | TAKES_RANGE(OPTION_FAITHFUL, OPTION_QDQ))
+
+static const struct subcommand {
+    const char *name, *usage, *summary;
+    command *run;
+    option_set options;
+    int most_words;
+} subcommands[] = {
+    {"formats", "[NAME]", "List the formats, or every code of one.", run_formats, 0, 1},
+    {"profiles", "[NAME]", "List the profiles, or give one's JSON.", run_profiles, 0, 1},
+    {"convert", "[--from FORMAT] --to FORMAT [OPTION...] [VALUE...]",
+     "Give the exact result for codes (0x43e80001) or numbers (464.5).", run_convert, CONVERT,
+     INT_MAX},
+    {"diff", "[OPTION...] A B",
+     "Show where two profiles or conversions differ; a side is like cuda or rtz,sat.", run_diff,
+     CONVERSION | TAKES(OPTION_JSON), 2},
+    {"check", "[OPTION...]", "Hold our kernels, or yours, to the oracle, and name any fault.",
+     run_check, TAKES_RANGE(OPTION_FROM, OPTION_JOBS) | TAKES(OPTION_JSON), 0},
+    {"identify", "--from FORMAT [--to FORMAT] SUBJECT", "Say which conversion a kernel performs.",
+     run_identify,
+     TAKES_RANGE(OPTION_FROM, OPTION_TO) | TAKES_RANGE(OPTION_PACKED, OPTION_SEED) |
+         TAKES(OPTION_JSON),
+     0},
+    {"bench", "[OPTION...]", "Time our kernels and the sweep (default: f32 to e4m3fn).", run_bench,
+     TAKES_RANGE(OPTION_FROM, OPTION_RANDOM_ALIGN) | TAKES(OPTION_PACKED) | TAKES(OPTION_ISA) |
+         TAKES(OPTION_PEER_PYTHON) | TAKES(OPTION_JSON),
+     0},
+};
+enum { SUBCOMMAND_COUNT = sizeof subcommands / sizeof subcommands[0] };
+
+static void write_overview(void) {
+    puts("fpassay: the referee for low-precision number formats\n\n"
+         "Usage: fpassay COMMAND [OPTION...]\n");
+    for (size_t i = 0; i < SUBCOMMAND_COUNT; i++)
+        printf("  %-10s%s\n", subcommands[i].name, subcommands[i].summary);
+    puts("\n`fpassay COMMAND --help` lists a command's options.\n"
+         "Exit status: 0 passed, 1 did not conform, 2 wrong call, bad input or nothing checked.");
+}
+
+static exit_status run_subcommand(const struct subcommand *sub, int argc, char **argv,
+                                  const fpa_host *host, fpa_error *error) {
+    arguments args = {argc, argv, .host = host};
+    const option_set taken = sub->options | TAKES(OPTION_HELP);
+    if (!read_arguments(argc - 1, argv + 1, taken, &args, error))
+        return EXIT_ERROR;
+    if (args.value[OPTION_HELP]) {
+        printf("Usage: fpassay %s %s\n%s\n\n", sub->name, sub->usage, sub->summary);
+        write_option_help(taken);
+        return EXIT_PASSED;
+    }
+    if (args.word_count > sub->most_words)
+        return status_of(fpa_fail(error, "%s does not take '%.100s'; see `fpassay %s --help`",
+                                  sub->name, args.words[sub->most_words], sub->name));
+    const exit_status status = open_profile(&args, error) ? sub->run(&args, error) : EXIT_ERROR;
+    fpa_profile_close(&args.profile);
+    return status;
+}
+
+bool fpa_with_conversion(int argc, char **argv,
+                         bool (*use)(const fpa_conversion *c, void *context, fpa_error *error),
+                         void *context, fpa_error *error) {
+    arguments args = {0};
+    fpa_selection selection;
+    const bool used = read_arguments(argc, argv, CONVERT, &args, error) &&
+                      open_profile(&args, error) && read_selection(&args, &selection, error) &&
+                      use(&selection.like, context, error);
+    fpa_profile_close(&args.profile);
+    return used;
+}
+
+int fpa_command_run(int argc, char **argv, const fpa_host *host, fpa_error *error) {
+    if (argc < 2)
+        return status_of(fpa_fail(error, "no command given; see `fpassay --help`"));
+    for (size_t i = 0; i < SUBCOMMAND_COUNT; i++)
+        if (strcmp(argv[1], subcommands[i].name) == 0)
+            return run_subcommand(&subcommands[i], argc, argv, host, error);
+    if (strcmp(argv[1], "--version") == 0)
+        puts("fpassay " FPASSAY_VERSION);
+    else if (!strcmp(argv[1], "--help") || !strcmp(argv[1], "-h") || !strcmp(argv[1], "help"))
+        write_overview();
+    else
+        return status_of(
+            fpa_fail(error, "unknown command '%.100s'; see `fpassay --help`", argv[1]));
+    return EXIT_PASSED;
+}
+
+int fpa_command_main(int argc, char **argv, const fpa_python_host *python) {
+    signal(SIGCHLD, SIG_DFL); /* inherited as ignored, it would hide how a worker ended */
+    fpa_error error;
+    int status = fpa_command_run(argc, argv, &(fpa_host){stdout, python, false}, &error);
+    if ((fflush(stdout) != 0 || ferror(stdout)) && status != EXIT_ERROR)
+        status = status_of(fpa_fail(&error, "cannot write standard output: %s", strerror(errno)));
+    if (status == EXIT_ERROR)
+        fprintf(stderr, "fpassay: %s\n", error.message);
+    return status;
+}

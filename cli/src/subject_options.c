@@ -1,0 +1,101 @@
+/* The subject that the options name. */
+#include "options.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#ifndef FPASSAY_CUDA_LIBRARY
+#define FPASSAY_CUDA_LIBRARY NULL
+#endif
+
+/* Python becomes this process and calls the command again, so that its workers are forks of it.
+ * Returns only with an error. */
+static bool start_python(const arguments *args, fpa_error *error) {
+    static const char script[] = "import sys\n"
+                                 "try:\n"
+                                 "    sys.path.append(sys.argv[1])\n"
+                                 "    from fpassay._command import main\n"
+                                 "except Exception as error:\n"
+                                 "    print('fpassay: --python:', error, file=sys.stderr)\n"
+                                 "    sys.exit(2)\n"
+                                 "sys.exit(main(sys.argv[2:]))\n";
+    const char *chosen = getenv("FPASSAY_PYTHON");
+    const char *const start[] = {chosen && *chosen ? chosen : "python3", "-u", "-c", script,
+                                 FPASSAY_PYTHON_FOLDER};
+    const size_t count = sizeof start / sizeof start[0];
+    char **all = calloc(count + (size_t)args->argc + 1, sizeof *all);
+    if (all) {
+        memcpy(all, start, sizeof start);
+        memcpy(all + count, args->argv, (size_t)args->argc * sizeof *all);
+        setenv("FPASSAY_LIBRARY", FPASSAY_LIBRARY, 1);
+        execvp(all[0], all);
+    }
+    fpa_fail(error, "--python: cannot run %.200s: %s; FPASSAY_PYTHON names another", start[0],
+             strerror(errno));
+    free(all);
+    return false;
+}
+
+static bool are_consistent(const arguments *args, fpa_error *error) {
+    static const option_id kinds[] = {OPTION_ISA, OPTION_LIB, OPTION_CMD, OPTION_PYTHON,
+                                      OPTION_CUDA};
+    static const option_id needs[][2] = {{OPTION_SIGNATURE, OPTION_LIB},
+                                         {OPTION_HEX, OPTION_CMD},
+                                         {OPTION_ARRAY, OPTION_PYTHON},
+                                         {OPTION_DEVICE, OPTION_PYTHON}};
+    for (size_t i = 0; i < sizeof kinds / sizeof kinds[0]; i++)
+        for (size_t j = 0; j < i; j++)
+            if (args->value[kinds[i]] && args->value[kinds[j]])
+                return fpa_fail(error, "--%s and --%s each choose the subject; give one",
+                                option_name(kinds[j]), option_name(kinds[i]));
+    if (!args->value[OPTION_LIB] != !args->value[OPTION_SYMBOL])
+        return fpa_fail(error, "--lib and --symbol go together");
+    for (size_t i = 0; i < sizeof needs / sizeof needs[0]; i++)
+        if (args->value[needs[i][0]] && !args->value[needs[i][1]])
+            return fpa_fail(error, "--%s needs --%s", option_name(needs[i][0]),
+                            option_name(needs[i][1]));
+    return !args->value[OPTION_MULTIPLE] || names_a_kernel(args) ||
+           fpa_fail(error, "--multiple describes a kernel given with --lib, --cmd or --python");
+}
+
+static size_t read_cuda(const arguments *args, fpa_subject *subjects, fpa_error *error) {
+    enum { HOST, DEVICE, BOTH };
+    int place;
+    if (!read_choice(args, OPTION_CUDA, (const char *const[]){"host", "device", "both", NULL},
+                     &place, error))
+        return 0;
+    subjects[0] = fpa_cuda_subject(FPASSAY_CUDA_LIBRARY, place == DEVICE);
+    if (place == BOTH)
+        subjects[1] = fpa_cuda_subject(FPASSAY_CUDA_LIBRARY, true);
+    return place == BOTH ? 2 : 1;
+}
+
+size_t read_subjects(const arguments *args, fpa_subject subjects[FPA_MOST_OWN_SUBJECTS],
+                     fpa_error *error) {
+    const char *const *value = args->value;
+    uint64_t multiple = 1;
+    int array;
+    if (!are_consistent(args, error) ||
+        !read_number(args, OPTION_MULTIPLE, 1, FPA_MOST_MULTIPLE, &multiple, error) ||
+        !read_choice(args, OPTION_ARRAY, (const char *const[]){"numpy", "torch", "codes", NULL},
+                     &array, error))
+        return 0;
+    if (value[OPTION_CUDA])
+        return read_cuda(args, subjects, error);
+    if (!names_a_kernel(args))
+        return fpa_own_subjects(value[OPTION_ISA], subjects, error);
+    if (value[OPTION_PYTHON] && !args->host->python)
+        return start_python(args, error);
+    subjects[0] =
+        value[OPTION_PYTHON] ? fpa_python_subject(value[OPTION_PYTHON], args->host->python)
+        : value[OPTION_CMD]
+            ? fpa_command_subject(value[OPTION_CMD], value[OPTION_HEX])
+            : fpa_library_subject(value[OPTION_LIB], value[OPTION_SYMBOL], value[OPTION_SIGNATURE]);
+    subjects[0].facts.array = value[OPTION_ARRAY];
+    subjects[0].facts.device = value[OPTION_DEVICE];
+    subjects[0].facts.multiple = multiple;
+    subjects[0].facts.all_environments = value[OPTION_ALL_ENVIRONMENTS];
+    return 1;
+}

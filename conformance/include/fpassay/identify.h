@@ -1,0 +1,13 @@
+/* Finds which conversion a subject performs. */
+#ifndef FPASSAY_IDENTIFY_H
+#define FPASSAY_IDENTIFY_H
+
+#include <fpassay/check.h>
+#include <fpassay/identity.h>
+
+/* The request has one subject and one conversion, of which `from`, `packed`, `qdq` and, if
+ * `knows_target`, `to` count. Forks a worker as fpa_check_run does. */
+bool fpa_identify(const fpa_request *request, bool knows_target, fpa_identity *identity,
+                  fpa_error *error);
+
+#endif

@@ -1,0 +1,189 @@
+#include "../diagnosis.h"
+
+#include "theory.h"
+
+#include <stdlib.h>
+
+enum { MOST_THEORIES = 16 }; /* for one worker, when thousands of checks fail together */
+
+void fpa_theory_free(theory *th) {
+    if (th)
+        fpa_codes_free(&th->steady);
+    free(th);
+}
+
+static bool make_theory(trial *t) {
+    const batch *quick = trial_batch(t, QUICK_BATCH);
+    theory *th = quick ? calloc(1, sizeof *th) : NULL;
+    if (!th)
+        return fpa_fail(&t->error, "out of memory for the diagnosis");
+    th->words = &t->held.golden, th->inputs = &quick->inputs, th->usual = &quick->usual;
+    th->plain = fpa_plain_model(t->conversion);
+    if (t->request->settings.has_input) {
+        th->no_theory = "one input cannot name a fault; run without --input";
+    } else if (t->job->stage != FPA_STAGE_SWEEP && t->theories_made++ >= MOST_THEORIES) {
+        th->no_theory = "not looked into, among so many failures; check this conversion alone";
+    } else if (!fpa_find_steady_results(t, th)) {
+        fpa_theory_free(th);
+        return false;
+    }
+    if (!th->no_theory) {
+        fpa_fit_steps(th);
+        fpa_find_marks(th);
+    }
+    t->known.theory = th;
+    return true;
+}
+
+/* The result of a quick input where nothing around it does harm. */
+static bool find_steady(const theory *th, uint64_t input, uint64_t *steady) {
+    if (!th || th->steady.count == 0)
+        return false;
+    const size_t at = fpa_codes_search(th->inputs, input);
+    *steady = at < th->steady.count ? fpa_codes_get(&th->steady, at) : 0;
+    return at < th->steady.count;
+}
+
+bool fpa_is_known_mistake(const trial *t, const fpa_example *example) {
+    uint64_t steady;
+    return find_steady(t->known.theory, example->input, &steady) &&
+           (steady == example->got || fpa_draws_words(t->conversion));
+}
+
+static const char *evidence_for(const theory *th, fpa_fault fault) {
+    static const char *const context[FPA_FAULT_COUNT] = {
+        [FPA_WRONG_FLAGS] = "the result is right and its flags are not",
+        [FPA_NIBBLE_ORDER] = "equals swapping the two codes of each byte, on every input tried",
+        [FPA_PACK_CLOBBER] = "a code depends on its neighbours in the byte; no swap repairs it",
+        [FPA_TAIL] = "the last elements of some lengths are never written",
+        [FPA_INDEX_OVERFLOW] =
+            "inputs that are right in a shorter call go wrong past 2^31 elements",
+        [FPA_LANE_DEPENDENCE] =
+            "one input gives different results by its place, the length or the alignment",
+        [FPA_FP_ENVIRONMENT] = "results follow the CPU's rounding or flush mode",
+    };
+    if (context[fault])
+        return context[fault];
+    if (th && th->no_theory)
+        return th->no_theory;
+    for (size_t i = th ? th->step_count : 0; i-- > 0;)
+        if (th->steps[i].fault == fault)
+            return th->steps[i].words;
+    return fpa_marks_text(th, fault);
+}
+
+typedef struct {
+    fpa_fault fault;
+    fpa_group group;
+    site at;
+} verdict;
+
+static fpa_example example_of(trial *t, const mistake *m, uint64_t input) {
+    fpa_conversion *c = &t->held.golden.conversion;
+    const uint32_t kept_word = c->random.word;
+    c->random.word = m->random;
+    const fpa_answer want = fpa_convert(c, input);
+    c->random.word = kept_word;
+    return (fpa_example){input, m->got, want, m->random, m->flags, m->is_unwritten};
+}
+
+static fpa_fault fault_in_first_try(const trial *t, const mistake *m, uint64_t input) {
+    theory *th = t->known.theory;
+    uint64_t steady;
+    if (m->is_unwritten)
+        return FPA_TAIL;
+    if (th->context && find_steady(th, input, &steady) && steady != m->got)
+        return m->is_poison && th->context == FPA_LANE_DEPENDENCE ? FPA_TAIL : th->context;
+    fpa_fault fault = fpa_fault_by_steps(th, input, m->random, m->got);
+    if (fault == FPA_NO_FAULT)
+        fault = fpa_fault_by_marks(th, input, m->random, m->got);
+    if (fault != FPA_UNEXPLAINED || !th->context || t->job->stage != FPA_STAGE_SWEEP)
+        return fault;
+    return m->is_poison && th->context == FPA_LANE_DEPENDENCE ? FPA_TAIL : th->context;
+}
+
+static fpa_fault fault_in_retry(const trial *t, const mistake *m) {
+    const theory *th = t->known.theory;
+    if (!t->known.tried_values)
+        return FPA_UNEXPLAINED;
+    if (th && (th->context == FPA_NIBBLE_ORDER || th->context == FPA_PACK_CLOBBER))
+        return th->context;
+    if (m->is_unwritten)
+        return FPA_TAIL;
+    if (t->job->stage == FPA_STAGE_HUGE)
+        return FPA_INDEX_OVERFLOW;
+    if (t->job->stage == FPA_STAGE_ENVIRONMENTS)
+        return FPA_FP_ENVIRONMENT;
+    return fpa_is_wrong_draw(t->conversion, m->input, m->got) ? FPA_STOCHASTIC_BIAS
+                                                              : FPA_LANE_DEPENDENCE;
+}
+
+static verdict verdict_on(trial *t, const mistake *m, uint64_t input) {
+    const fpa_conversion *c = t->conversion;
+    const fpa_example example = example_of(t, m, input);
+    verdict v = {.at = fpa_site(&c->to, fpa_decode(&c->from, input))};
+    v.group = fpa_group_of(c, &v.at, &example.want);
+    if (fpa_answer_allows(c, &example.want, m->got))
+        v.fault = FPA_WRONG_FLAGS;
+    else if (t->known.theory && t->known.theory->no_theory)
+        v.fault = FPA_UNEXPLAINED;
+    else
+        v.fault = t->job->stage >= FPA_STAGE_SHUFFLED ? fault_in_retry(t, m)
+                                                      : fault_in_first_try(t, m, input);
+    return v;
+}
+
+/* Halves a stretch until its two ends are alike, and so what lies between them. */
+static void sort_stretch(trial *t, const mistake *m, uint64_t first, uint64_t last, verdict low,
+                         verdict high) {
+    if (low.fault != high.fault || low.group != high.group || low.at.inner != high.at.inner ||
+        low.at.position != high.at.position) {
+        const uint64_t middle = first + (last - first) / 2;
+        sort_stretch(t, m, first, middle, low, verdict_on(t, m, middle));
+        sort_stretch(t, m, middle + 1, last, verdict_on(t, m, middle + 1), high);
+        return;
+    }
+    const uint64_t simplest = fpa_simplest_input(first, last);
+    const fpa_share share = {last - first + 1, fpa_complexity(&t->conversion->from, simplest),
+                             example_of(t, m, simplest)};
+    fpa_diagnosis *d = &t->finding.diagnosis;
+    fpa_add_cause(d, low.fault, &share, evidence_for(t->known.theory, low.fault));
+    fpa_share_add(&d->groups[low.group], &share);
+}
+
+static void sort_mistake(trial *t, const mistake *m) {
+    const uint64_t last = m->input + m->count - 1;
+    const verdict low = verdict_on(t, m, m->input);
+    sort_stretch(t, m, m->input, last, low, m->count > 1 ? verdict_on(t, m, last) : low);
+}
+
+void fpa_diagnose_retry(trial *t, const mistake *found) { sort_mistake(t, found); }
+
+void fpa_diagnose_later(trial *t, const mistake *found) {
+    mistakes *list = &t->unsorted;
+    mistake *last = list->count ? &list->items[list->count - 1] : NULL;
+    if (last && t->job->stage == FPA_STAGE_SWEEP && last->input + last->count == found->input &&
+        last->got == found->got && last->flags == found->flags &&
+        last->is_poison == found->is_poison) {
+        last->count += found->count;
+        return;
+    }
+    if (list->count == list->capacity) {
+        const size_t capacity = 2 * list->capacity + 256;
+        mistake *items = realloc(list->items, capacity * sizeof *items);
+        if (!items) {
+            fpa_add_cause(&t->finding.diagnosis, FPA_UNEXPLAINED, NULL, "memory ran out");
+            return;
+        }
+        *list = (mistakes){items, list->count, capacity};
+    }
+    list->items[list->count++] = *found;
+}
+
+bool fpa_diagnose_unsorted(trial *t) {
+    if (t->unsorted.count > 0 && !t->known.theory && !make_theory(t))
+        return false;
+    for (size_t i = 0; i < t->unsorted.count; i++)
+        sort_mistake(t, &t->unsorted.items[i]);
+    return true;
+}

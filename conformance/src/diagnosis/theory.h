@@ -1,0 +1,62 @@
+/* What is wrong with a subject, as far as its results for the quick inputs tell. */
+#ifndef FPASSAY_THEORY_H
+#define FPASSAY_THEORY_H
+
+#include "model.h"
+
+#include "../trial.h"
+
+enum { MOST_STEPS = 6 };
+
+/* One more fault in the model. It gives some results that the model before it could not, and
+ * spoils none that it could. */
+typedef struct {
+    fpa_fault fault;
+    model model;
+    char words[160];
+} step;
+
+/* What the results that no step explains have in common. */
+typedef struct {
+    bool is_seen[FPA_FAULT_COUNT]; /* the faults whose marks they bear */
+    bool is_widening;              /* no finite input needs rounding */
+    bool huge_is_wrong;            /* some input far past max, or the largest of all */
+    bool limits_early;             /* inputs short of max get what huge ones do */
+    bool loses_sign;               /* of a zero, where no wrap can be the cause */
+    bool wraps, is_wrong_all_over;
+    uint64_t huge_result[2]; /* by sign */
+} marks;
+
+typedef struct theory {
+    const char *no_theory;   /* why no fault can be named, or NULL */
+    const fpa_golden *words; /* for the random word of an input */
+    const fpa_codes *inputs, *usual;
+    fpa_codes steady;  /* the result of each, where its place and neighbours do it no harm */
+    fpa_fault context; /* the fault by which they do */
+    model plain;
+    step steps[MOST_STEPS];
+    size_t step_count;
+    marks marks;
+} theory;
+
+static inline model *last_model(theory *th) {
+    return th->step_count ? &th->steps[th->step_count - 1].model : &th->plain;
+}
+
+/* Each fills in its part of a theory, in this order. */
+bool fpa_find_steady_results(trial *t, theory *th);
+void fpa_fit_steps(theory *th);
+void fpa_find_marks(theory *th);
+
+/* The fault of the first step that gives this result, or FPA_NO_FAULT. */
+fpa_fault fpa_fault_by_steps(theory *th, uint64_t input, uint32_t word, uint64_t got);
+
+/* For a wrong result that no step gives: the fault whose marks it bears, or FPA_UNEXPLAINED. */
+fpa_fault fpa_fault_by_marks(theory *th, uint64_t input, uint32_t word, uint64_t got);
+
+/* Whether stochastic rounding with a wrong R could have given it. */
+bool fpa_is_wrong_draw(const fpa_conversion *conversion, uint64_t input, uint64_t got);
+
+const char *fpa_marks_text(const theory *th, fpa_fault fault);
+
+#endif

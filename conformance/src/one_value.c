@@ -1,0 +1,136 @@
+/* On x86-64 and AArch64 a value travels in the low bits of an integer or a floating-point register,
+ * and a callee ignores registers that it has no parameter for. So four shapes of call serve every
+ * signature, and no bit pattern is converted on the way. */
+#include "one_value.h"
+
+#include <fpassay/codes.h>
+
+#include <ctype.h>
+#include <stdlib.h>
+
+#if defined(__x86_64__) || defined(__aarch64__)
+enum { KNOWS_THE_REGISTERS = true };
+#else
+enum { KNOWS_THE_REGISTERS = false };
+#endif
+
+typedef enum { UNSIGNED, SIGNED, FLOATING } type_kind;
+
+// clang-format off
+static const struct type {
+    const char *name;
+    int bits;
+    type_kind kind;
+} types[] = {
+    {"float", 32, FLOATING},    {"double", 64, FLOATING},
+    {"_Float16", 16, FLOATING}, {"__bf16", 16, FLOATING},
+    {"uint8_t", 8, UNSIGNED},   {"unsigned char", 8, UNSIGNED},   {"int8_t", 8, SIGNED},
+    {"uint16_t", 16, UNSIGNED}, {"unsigned short", 16, UNSIGNED}, {"int16_t", 16, SIGNED},
+    {"uint32_t", 32, UNSIGNED}, {"unsigned int", 32, UNSIGNED},   {"unsigned", 32, UNSIGNED},
+    {"int32_t", 32, SIGNED},    {"int", 32, SIGNED},              {"uint64_t", 64, UNSIGNED},
+};
+// clang-format on
+
+typedef struct {
+    void *address;
+    const struct type *argument, *result;
+    int input_bits, result_bits; /* in the arrays */
+} function;
+
+static uint64_t low_bits(int bits) { return UINT64_MAX >> (64 - bits); }
+
+static uint64_t sign_extended(uint64_t code, int bits) {
+    return code >> (bits - 1) ? code | ~low_bits(bits) : code;
+}
+
+static inline uint64_t call_once(const function *f, uint64_t code, uintptr_t second,
+                                 uintptr_t third) {
+    const union {
+        void *address;
+        uint64_t (*integers)(uint64_t, uintptr_t, uintptr_t);
+        uint64_t (*from_floating)(double, uintptr_t, uintptr_t);
+        double (*to_floating)(uint64_t, uintptr_t, uintptr_t);
+        double (*floating)(double, uintptr_t, uintptr_t);
+    } as = {f->address};
+    union {
+        uint64_t bits;
+        double floating;
+    } in = {f->argument->kind == SIGNED ? sign_extended(code, f->argument->bits) : code}, out;
+    if (f->argument->kind == FLOATING && f->result->kind == FLOATING)
+        out.floating = as.floating(in.floating, second, third);
+    else if (f->argument->kind == FLOATING)
+        out.bits = as.from_floating(in.floating, second, third);
+    else if (f->result->kind == FLOATING)
+        out.floating = as.to_floating(in.bits, second, third);
+    else
+        out.bits = as.integers(in.bits, second, third);
+    return out.bits & low_bits(f->result->bits);
+}
+
+static fpa_call_status run_each(void *state, const fpa_call *c, fpa_error *why) {
+    const function f = *(const function *)state;
+    const fpa_codes src = {f.input_bits, c->n, (unsigned char *)c->src};
+    const fpa_codes dst = {f.result_bits, c->n, c->dst};
+    for (size_t i = 0; i < c->n; i++) {
+        uintptr_t flags = 0;
+        if (c->flags)
+            c->flags[i] = 0, flags = (uintptr_t)&c->flags[i];
+        const uint64_t result =
+            call_once(&f, fpa_codes_get(&src, i), c->random ? c->random[i] : flags, flags);
+        if (result > low_bits(dst.bits)) {
+            fpa_fail(why, "returned a number that does not fit %d bits", dst.bits);
+            return FPA_CALL_FAILED;
+        }
+        fpa_codes_set(&dst, i, result);
+    }
+    return FPA_CALL_RETURNED;
+}
+
+static bool read_type(const char *text, int bits, const fpa_format *format,
+                      const struct type **found, fpa_error *error) {
+    text += strspn(text, " ");
+    text += strncmp(text, "const ", 6) == 0 ? 6 : 0;
+    for (const struct type *type = types; type < types + sizeof types / sizeof types[0]; type++) {
+        const size_t length = strlen(type->name);
+        if (strncmp(text, type->name, length) != 0 || isalnum((unsigned char)text[length]) ||
+            text[length] == '_')
+            continue;
+        *found = type;
+        if (text[length + strspn(text + length, " ")] == '*')
+            return fpa_fail(error, "it is for a function of one value; an array function has none");
+        return (type->kind == FLOATING ? type->bits == bits : type->bits >= bits) ||
+               fpa_fail(error, "%s has %d bits, and a code of %s takes %d", type->name, type->bits,
+                        format->name, bits);
+    }
+    return fpa_fail(error,
+                    "'%.60s' does not start with float, double, _Float16, __bf16 or an integer "
+                    "type such as uint8_t",
+                    text);
+}
+
+bool fpa_open_one_value(void *address, const char *signature, const fpa_conversion *c,
+                        fpa_callable *callable, fpa_error *error) {
+    const char *parameters = strchr(signature, '(');
+    if (!KNOWS_THE_REGISTERS)
+        return fpa_fail(error, "it works only on x86-64 and AArch64; write an array function");
+    if (!parameters || !strchr(parameters, ')'))
+        return fpa_fail(error, "'%.100s' is not a C signature such as uint8_t(float)", signature);
+    int given = 1;
+    for (const char *at = parameters; *at; at++)
+        given += *at == ',';
+    const int needed = 1 + fpa_takes_words(c) + c->has_flags;
+    if (given != needed)
+        return fpa_fail(error, "it has %d parameters, and this conversion passes %d: the value%s%s",
+                        given, needed, fpa_takes_words(c) ? ", a random word" : "",
+                        c->has_flags ? ", a pointer to the flags" : "");
+    function f = {address, .input_bits = fpa_input_bits(c), .result_bits = fpa_result_bits(c)};
+    if (!read_type(signature, f.result_bits, fpa_result_format(c), &f.result, error) ||
+        !read_type(parameters + 1, f.input_bits, &c->from, &f.argument, error))
+        return false;
+    function *kept = malloc(sizeof f);
+    if (!kept)
+        return fpa_fail(error, "out of memory");
+    *kept = f;
+    *callable = (fpa_callable){run_each, free, .state = kept};
+    return true;
+}

@@ -1,0 +1,10 @@
+/* Calls a function of one value, such as uint8_t f(float), for each element of an array. */
+#ifndef FPASSAY_ONE_VALUE_H
+#define FPASSAY_ONE_VALUE_H
+
+#include <fpassay/subject.h>
+
+bool fpa_open_one_value(void *address, const char *signature, const fpa_conversion *conversion,
+                        fpa_callable *callable, fpa_error *error);
+
+#endif

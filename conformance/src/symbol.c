@@ -1,0 +1,42 @@
+#include "symbol.h"
+
+#include <dlfcn.h>
+#include <limits.h>
+#include <link.h>
+#include <stdio.h>
+#include <string.h>
+
+/* dlsym also searches what the library links against, where a mistyped name could find libc. */
+static bool is_defined_in(void *library, void *address) {
+    void *own, *owner;
+    Dl_info info;
+    return dlinfo(library, RTLD_DI_LINKMAP, &own) == 0 &&
+           dladdr1(address, &info, &owner, RTLD_DL_LINKMAP) && owner == own;
+}
+
+static bool is_data(void *address) {
+    void *entry;
+    Dl_info info;
+    return dladdr1(address, &info, &entry, RTLD_DL_SYMENT) && entry &&
+           ELF64_ST_TYPE(((const ElfW(Sym) *)entry)->st_info) == STT_OBJECT;
+}
+
+void *fpa_find_function(const char *path, const char *symbol, fpa_error *error) {
+    /* Given a bare name, dlopen would search the system's folders and could judge another file. */
+    char explicit_path[PATH_MAX + 2];
+    snprintf(explicit_path, sizeof explicit_path, "%s%s", strchr(path, '/') ? "" : "./", path);
+    void *library = dlopen(explicit_path, RTLD_NOW | RTLD_LOCAL);
+    void *address = library ? dlsym(library, symbol) : NULL;
+    if (!library)
+        fpa_fail(error, "--lib: %s", dlerror());
+    else if (!address || !is_defined_in(library, address))
+        fpa_fail(error,
+                 "--symbol: %.200s does not itself export '%.100s'; a C++ function needs "
+                 "extern \"C\"",
+                 path, symbol);
+    else if (is_data(address))
+        fpa_fail(error, "--symbol: '%.100s' in %.200s is data, not a function", symbol, path);
+    else
+        return address;
+    return NULL;
+}

@@ -1,0 +1,117 @@
+/* The conversions of the CUDA headers as a subject, on the host and on the device. */
+#include "convert_one.cuh"
+
+#include <cuda_runtime.h>
+
+namespace {
+
+enum { BLOCKS = 1024, THREADS = 256 };
+
+template <size_t N> int index_of(const char *const (&names)[N], const char *name) {
+    size_t i = 0;
+    while (i < N && strcmp(names[i], name) != 0)
+        i++;
+    return static_cast<int>(i);
+}
+
+choice choice_of(const fpa_cuda_conversion *c) {
+    static const char *const formats[FORMAT_COUNT] = {"f64",  "f32",  "f16",  "bf16", "e4m3fn",
+                                                      "e5m2", "e3m2", "e2m3", "e2m1", "e8m0"};
+    static const char *const modes[] = {"rtz", "rup", "rdn"};
+    static const cudaRoundMode cuda_modes[] = {cudaRoundZero, cudaRoundPosInf, cudaRoundMinInf,
+                                               cudaRoundNearest};
+    return {static_cast<format>(index_of(formats, c->from)),
+            static_cast<format>(index_of(formats, c->to)), cuda_modes[index_of(modes, c->round)],
+            strcmp(c->overflow, "ieee") == 0 ? __NV_NOSAT : __NV_SATFINITE};
+}
+
+bool has(const fpa_cuda_conversion *conversion) {
+    const choice c = choice_of(conversion);
+    const bool is_nearest = strcmp(conversion->round, "rne") == 0;
+    if (c.from == FORMAT_COUNT || (c.round == cudaRoundNearest && !is_nearest))
+        return false;
+    if (c.from > BF16)
+        return c.to == (c.from == E8M0 ? BF16 : F16);
+    switch (c.to) {
+    case F16:
+    case BF16: return c.from == F32 || (c.from == F64 && is_nearest);
+    case E4M3FN:
+    case E5M2: return is_nearest;
+    case E3M2:
+    case E2M3:
+    case E2M1: return is_nearest || c.round == cudaRoundZero;
+    case E8M0: return c.from != F16 && (c.round == cudaRoundZero || c.round == cudaRoundPosInf);
+    default: return false;
+    }
+}
+
+__global__ void convert_kernel(choice c, const void *src, void *dst, size_t n) {
+    for (size_t i = blockIdx.x * THREADS + threadIdx.x; i < n; i += BLOCKS * THREADS)
+        convert_element(c, src, dst, i);
+}
+
+__global__ void count_kernel(choice c, const fpa_cuda_run *runs, uint32_t run_count, uint32_t first,
+                             uint32_t count, uint32_t *right) {
+    atomicAdd(right, count_right_among(c, runs, run_count, first, count,
+                                       blockIdx.x * THREADS + threadIdx.x, BLOCKS * THREADS));
+}
+
+const char *text_of(cudaError_t status) {
+    return status == cudaSuccess ? nullptr : cudaGetErrorString(status);
+}
+
+/* Copies `in` and `out` to the device, has `launch` work on them there, and copies `out` back. */
+template <typename Launch>
+const char *on_device(const void *in, size_t in_size, void *out, size_t out_size, Launch launch) {
+    void *device_in = nullptr, *device_out = nullptr;
+    cudaError_t status = cudaSuccess;
+    const auto went_well = [&](cudaError_t next) { return (status = next) == cudaSuccess; };
+    if (went_well(cudaMalloc(&device_in, in_size)) &&
+        went_well(cudaMalloc(&device_out, out_size)) &&
+        went_well(cudaMemcpy(device_in, in, in_size, cudaMemcpyHostToDevice)) &&
+        went_well(cudaMemcpy(device_out, out, out_size, cudaMemcpyHostToDevice))) {
+        launch(device_in, device_out);
+        if (went_well(cudaGetLastError()))
+            status = cudaMemcpy(out, device_out, out_size, cudaMemcpyDeviceToHost);
+    }
+    cudaFree(device_in);
+    cudaFree(device_out);
+    return text_of(status);
+}
+
+const char *convert(const fpa_cuda_conversion *conversion, const void *src, void *dst, size_t n) {
+    const choice c = choice_of(conversion);
+    if (conversion->on_device)
+        return on_device(
+            src, n * bytes_of(c.from), dst, n * bytes_of(c.to),
+            [&](void *in, void *out) { convert_kernel<<<BLOCKS, THREADS>>>(c, in, out, n); });
+    for (size_t i = 0; i < n; i++)
+        convert_element(c, src, dst, i);
+    return nullptr;
+}
+
+uint32_t count_right(const fpa_cuda_conversion *conversion, const fpa_cuda_run *runs,
+                     uint32_t run_count, uint32_t first, uint32_t count) {
+    const choice c = choice_of(conversion);
+    if (!conversion->on_device)
+        return count_right_among(c, runs, run_count, first, count, 0, 1);
+    uint32_t right = 0;
+    const char *failure =
+        on_device(runs, run_count * sizeof *runs, &right, sizeof right, [&](void *in, void *out) {
+            count_kernel<<<BLOCKS, THREADS>>>(c, static_cast<const fpa_cuda_run *>(in), run_count,
+                                              first, count, static_cast<uint32_t *>(out));
+        });
+    return failure ? 0 : right;
+}
+
+const char *find_device() {
+    int count = 0;
+    return text_of(cudaGetDeviceCount(&count));
+}
+
+} // namespace
+
+extern "C" const fpa_cuda_library *fpa_cuda_functions() {
+    static const fpa_cuda_library functions = {find_device, has, convert, count_right};
+    return &functions;
+}

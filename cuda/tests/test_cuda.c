@@ -1,0 +1,66 @@
+/* The CUDA headers against their profile. With no GPU, the device is only seen to be skipped. */
+#include "named.h"
+
+#include <fpassay/check.h>
+#include <fpassay/report.h>
+
+#include <stdlib.h>
+
+static fpa_error error;
+
+START_TEST(the_headers_keep_their_profile) {
+    fpa_profile profile;
+    REQUIRE(fpa_profile_open("cuda", &profile, &error), "%s", error.message);
+    const fpa_subject subjects[] = {fpa_cuda_subject(LIBRARY_PATH, false),
+                                    fpa_cuda_subject(LIBRARY_PATH, true)};
+    fpa_request request = {.subjects = subjects, .subject_count = 2};
+    fpa_conversion *conversions = fpa_select_conversions(&(fpa_selection){.profile = &profile},
+                                                         &request.conversion_count, &error);
+    request.conversions = conversions;
+    fpa_results results;
+    REQUIRE(conversions && fpa_check_run(&request, &results, &error), "%s", error.message);
+    if (fpa_results_verdict(&results) != FPA_PASS)
+        fpa_report_text(stderr, &results, "fpassay");
+    for (size_t i = 0; i < results.count; i++)
+        ck_assert_int_eq(fpa_check_verdict(&results.checks[i]),
+                         subjects[i % 2].facts.unavailable ? FPA_SKIPPED : FPA_PASS);
+    ck_assert_ptr_null(subjects[0].facts.unavailable);
+    fpa_results_free(&results);
+    free(conversions);
+    fpa_profile_close(&profile);
+}
+END_TEST
+
+/* 1.0625, at 0x3f880000, is the one input near it on which rne and rna differ. */
+START_TEST(screening_sees_one_wrong_input) {
+    const fpa_subject subject = fpa_cuda_subject(LIBRARY_PATH, _i);
+    if (subject.facts.unavailable) {
+        ck_assert_int_eq(_i, 1);
+        return;
+    }
+    const fpa_conversion even = conversion_named("f32", "e4m3fn", FPA_RNE, FPA_OVERFLOW_SAT);
+    const fpa_conversion away = conversion_named("f32", "e4m3fn", FPA_RNA, FPA_OVERFLOW_SAT);
+    fpa_run_table right, wrong;
+    fpa_callable c;
+    REQUIRE(fpa_run_table_build(&even, &right, &error) &&
+                fpa_run_table_build(&away, &wrong, &error) &&
+                subject.open(&subject, &even, &c, &error),
+            "%s", error.message);
+    ck_assert(c.screen(c.state, &right, 0x3f800000, 1 << 21));
+    ck_assert(c.screen(c.state, &wrong, 0x3f870000, 1 << 16));
+    ck_assert(!c.screen(c.state, &wrong, 0x3f870001, 1 << 16));
+    ck_assert(!c.screen(c.state, &wrong, 0x3f880000, 1 << 16));
+    c.close(c.state);
+    fpa_run_table_free(&right);
+    fpa_run_table_free(&wrong);
+}
+END_TEST
+
+Suite *fpa_test_suite(void) {
+    Suite *suite = suite_create("cuda");
+    TCase *profile = fpa_test_case(suite, "profile");
+    tcase_set_tags(profile, "long");
+    tcase_add_test(profile, the_headers_keep_their_profile);
+    tcase_add_loop_test(fpa_test_case(suite, "screening"), screening_sees_one_wrong_input, 0, 2);
+    return suite;
+}

@@ -1,0 +1,48 @@
+/* Stochastic rounding between any two formats, in 32-bit lanes. R can have 32 bits and a variant
+ * can look one further, so the dropped fraction is kept in two words. */
+#ifndef FPASSAY_STOCHASTIC_H
+#define FPASSAY_STOCHASTIC_H
+
+#include "general.h"
+
+typedef struct {
+    lanes kept, high, low; /* the lowest bit of `low` is sticky */
+} long_split;
+
+INLINE lanes is_any_set(lanes a) { return least(a, splat(1)); }
+
+/* What a >> count loses, at the top of a lane. 0 <= count < 32. */
+INLINE lanes spilt(lanes a, lanes count) { return a << 1 << (31 - count); }
+
+INLINE long_split split_long(lanes top, lanes rest, lanes count) {
+    long_split s = {top, rest, splat(0)};
+    for (int words = 0; words < 2; words++) {
+        const mask moves = greater(count, splat(31));
+        s.low = choose(moves, s.high | is_any_set(s.low), s.low);
+        s.high = choose(moves, s.kept, s.high);
+        s.kept = choose(moves, splat(0), s.kept);
+        count = choose(moves, count - 32, count);
+    }
+    count = least(count, splat(31));
+    return (long_split){s.kept >> count, spilt(s.kept, count) | s.high >> count,
+                        spilt(s.high, count) | s.low >> count | is_any_set(spilt(s.low, count))};
+}
+
+INLINE mask is_above(lanes a, lanes b) { return greater(a ^ splat(TOP_BIT), b ^ splat(TOP_BIT)); }
+
+INLINE rounded stochastic(shape s, const plan *p, const lanes k[], const unsigned char *src,
+                          const unsigned char *random) {
+    const placed at = place(s, p, k, src);
+    const long_split parts = split_long(at.significand, at.rest, at.shift);
+    const lanes spare = splat(32 - (uint32_t)p->random_bits), cut = parts.high >> spare;
+    const lanes beyond = spilt(parts.high, spare) | parts.low >> spare |
+                         is_any_set(spilt(parts.low, spare)) | (cut & k[CUT_PARITY]);
+    /* The fraction, cut to N bits, carries when it is more than the room that R leaves. */
+    const lanes room = ~(load(random, 4) << p->word_shift) >> spare;
+    const lanes cut_goes_up = increment_if(is_above(beyond, k[CUT_THRESHOLD]), splat(0));
+    const lanes kept = increment_if(is_above(cut, room), parts.kept + at.field_bits) +
+                       choose(equal(cut, room), cut_goes_up, splat(0));
+    return settle(k, &at, least(kept, k[LIMIT]));
+}
+
+#endif

@@ -1,0 +1,122 @@
+/* The choices that make up a conversion. docs/semantics.md defines them. */
+#ifndef FPASSAY_CONVERSION_H
+#define FPASSAY_CONVERSION_H
+
+#include <fpassay/code.h>
+
+typedef enum {
+    FPA_RNE,
+    FPA_RNA,
+    FPA_RNZ,
+    FPA_RTZ,
+    FPA_RUP,
+    FPA_RDN,
+    FPA_RTO,
+    FPA_SR_A,
+    FPA_SR_B,
+    FPA_SR_C
+} fpa_rounding;
+typedef enum { FPA_OVERFLOW_IEEE, FPA_OVERFLOW_SAT, FPA_OVERFLOW_PROPAGATE } fpa_overflow;
+typedef enum { FPA_FLUSH_NONE, FPA_FLUSH_IN, FPA_FLUSH_OUT, FPA_FLUSH_BOTH } fpa_flush;
+typedef enum { FPA_TINY_AFTER, FPA_TINY_BEFORE } fpa_tininess;
+typedef enum { FPA_ALIGN_LOW, FPA_ALIGN_HIGH, FPA_ALIGN_DROPPED } fpa_random_align;
+enum {
+    FPA_DETERMINISTIC_MODES = FPA_RTO + 1,
+    FPA_MODES = FPA_SR_C + 1,
+    FPA_OVERFLOW_POLICIES = FPA_OVERFLOW_PROPAGATE + 1,
+    FPA_WORD_BITS = 32
+};
+
+/* Indexed by the enums above, and ended by NULL. */
+extern const char *const fpa_rounding_names[];
+extern const char *const fpa_overflow_names[];
+extern const char *const fpa_flush_names[];
+extern const char *const fpa_tininess_names[];
+extern const char *const fpa_random_align_names[];
+
+/* Finds `text` among NULL-ended names, in any letter case. The error lists the choices. */
+bool fpa_choice_parse(const char *const names[], const char *text, int *choice, fpa_error *error);
+
+/* Reads a format that a value can pass through: one that can hold any sign, Inf and NaN. */
+bool fpa_via_parse(const char *text, fpa_format *via, fpa_error *error);
+
+/* Where a stochastic mode gets R. Given a word, it is as definite as any other mode. */
+typedef struct {
+    int bits; /* N, from 1 to 32; unused under FPA_ALIGN_DROPPED */
+    fpa_random_align align;
+    uint32_t word;
+    bool is_own; /* the word is not known, so either neighbour is right */
+} fpa_random;
+
+/* The classes of input for which a profile can give a result of its own (docs/profiles.md). */
+typedef enum {
+    FPA_CASE_NAN,
+    FPA_CASE_INF,
+    FPA_CASE_OVERFLOW,
+    FPA_CASE_ABOVE_MAX,
+    FPA_CASE_ZERO,
+    FPA_CASE_BELOW_LEAST,
+    FPA_CASE_NEGATIVE,
+    FPA_CASE_NEGATIVE_INF,
+    FPA_CASE_COUNT
+} fpa_case;
+
+typedef enum {
+    FPA_GIVES_THE_USUAL,
+    FPA_GIVES_CODE,
+    FPA_GIVES_SIGNED_CODE,
+    FPA_GIVES_OPPOSITE_CODE,
+    FPA_GIVES_MAX,
+    FPA_GIVES_POSITIVE_MAX,
+    FPA_GIVES_INF,
+    FPA_GIVES_NAN,
+    FPA_GIVES_ZERO,
+    FPA_GIVES_ANY,
+    FPA_GIVES_PAYLOAD,
+    FPA_GIVES_MAGNITUDE
+} fpa_gives;
+
+typedef struct {
+    fpa_gives kind;
+    uint32_t code;
+} fpa_outcome;
+
+/* Fields left at zero are the defaults. */
+typedef struct {
+    fpa_format from, to;
+    fpa_rounding round;
+    fpa_overflow overflow;
+    fpa_flush flush;
+    fpa_tininess tininess;
+    uint64_t nan_code;
+    bool fixes_nan; /* a NaN input must give nan_code and nothing else */
+    bool packed;    /* how 4-bit and 6-bit codes lie in arrays; it changes no answer */
+    bool has_flags; /* the flags are part of a result */
+    bool faithful;  /* either neighbour of the exact value is right */
+    bool qdq;       /* the result is converted back, so it is a code of `from` */
+    bool has_via;   /* the value is rounded to `via` first */
+    fpa_format via;
+    fpa_random random;
+    const char *profile;                  /* the name or file that `rules` came from, or NULL */
+    fpa_outcome rules[FPA_CASE_COUNT][2]; /* read only with a profile; either outcome is right */
+} fpa_conversion;
+
+/* In everything but the random word. */
+bool fpa_conversions_equal(const fpa_conversion *a, const fpa_conversion *b);
+
+static inline bool fpa_is_stochastic(const fpa_conversion *c) { return c->round >= FPA_SR_A; }
+
+static inline bool fpa_takes_words(const fpa_conversion *c) {
+    return fpa_is_stochastic(c) && !c->random.is_own;
+}
+
+static inline bool fpa_draws_words(const fpa_conversion *c) {
+    return fpa_is_stochastic(c) && c->random.is_own;
+}
+
+/* The format that results and answers are codes of. */
+static inline const fpa_format *fpa_result_format(const fpa_conversion *c) {
+    return c->qdq ? &c->from : &c->to;
+}
+
+#endif

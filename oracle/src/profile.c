@@ -1,0 +1,141 @@
+#include "format_description.h"
+#include "profile_row.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+enum { FORMAT_VERSION = 1, LARGEST_FILE = 1 << 20 };
+
+/* The files of oracle/profiles, each ended by a zero; an empty one ends the list. */
+static const char built_in[] = {
+#include "profiles.inc"
+    0};
+
+void fpa_profile_close(fpa_profile *profile) {
+    json_decref(profile->document);
+    free(profile->text);
+    *profile = (fpa_profile){0};
+}
+
+static json_t *rows_of(const fpa_profile *profile) {
+    return json_object_get(profile->document, "conversions");
+}
+
+static bool read_heading(fpa_profile *p, fpa_error *error) {
+    json_error_t why;
+    json_t *aliases = NULL;
+    int version;
+    p->summary = p->source = "";
+    if (json_unpack_ex(p->document, &why, 0, "{si}", "format_version", &version) != 0)
+        return fpa_fail(error, "%s", why.text);
+    if (version != FORMAT_VERSION)
+        return fpa_fail(error, "format_version is %d; this release reads %d", version,
+                        FORMAT_VERSION);
+    if (json_unpack_ex(p->document, &why, 0, "{si ss s?o s?s s?s s[*] !}", "format_version",
+                       &version, "name", &p->name, "aliases", &aliases, "summary", &p->summary,
+                       "source", &p->source, "conversions") != 0)
+        return fpa_fail(error, "%s", why.text);
+    for (size_t i = 0; i < json_array_size(aliases); i++) {
+        const char *alias = json_string_value(json_array_get(aliases, i));
+        const size_t used = strlen(p->aliases);
+        snprintf(p->aliases + used, sizeof p->aliases - used, "%s%s", used ? " " : "",
+                 alias ? alias : "");
+    }
+    p->label = p->name;
+    return true;
+}
+
+static bool read_text(const char *text, size_t size, fpa_profile *p, fpa_error *error) {
+    json_error_t why;
+    *p = (fpa_profile){.text = strndup(text, size),
+                       .document = json_loadb(text, size, JSON_REJECT_DUPLICATES, &why)};
+    bool valid = p->document
+                     ? (p->text || fpa_fail(error, "out of memory")) && read_heading(p, error)
+                     : fpa_fail(error, "line %d: %s", why.line, why.text);
+    for (size_t i = 0; valid && i < json_array_size(rows_of(p)); i++)
+        valid = fpa_row_check(json_array_get(rows_of(p), i), error) ||
+                fpa_fail(error, "conversion %zu: %s", i + 1, error->message);
+    if (!valid)
+        fpa_profile_close(p);
+    return valid;
+}
+
+bool fpa_profile_listed(size_t index, fpa_profile *profile) {
+    const char *text = built_in;
+    for (; *text && index > 0; index--)
+        text += strlen(text) + 1;
+    fpa_error unused;
+    return *text && read_text(text, strlen(text), profile, &unused);
+}
+
+static bool read_stream(FILE *in, fpa_profile *profile, fpa_error *error) {
+    char *text = malloc(LARGEST_FILE + 1);
+    if (!text)
+        return fpa_fail(error, "out of memory");
+    const size_t size = fread(text, 1, LARGEST_FILE + 1, in);
+    const size_t mark = size >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+    const bool read = ferror(in)            ? fpa_fail(error, "%s", strerror(errno))
+                      : size > LARGEST_FILE ? fpa_fail(error, "a profile is at most 1 MiB")
+                      : memchr(text, 0, size)
+                          ? fpa_fail(error, "this is UTF-16 or binary data; save it as UTF-8 text")
+                          : read_text(text + mark, size - mark, profile, error);
+    free(text);
+    return read;
+}
+
+bool fpa_profile_open(const char *name_or_path, fpa_profile *profile, fpa_error *error) {
+    for (size_t i = 0; fpa_profile_listed(i, profile); i++) {
+        if (strcasecmp(name_or_path, profile->name) == 0 ||
+            fpa_among_words(profile->aliases, name_or_path))
+            return true;
+        fpa_profile_close(profile);
+    }
+    FILE *in = fopen(name_or_path, "rb");
+    if (!in)
+        return fpa_fail(error,
+                        "'%.200s' is no profile that `fpassay profiles` lists, and as a file: %s",
+                        name_or_path, strerror(errno));
+    const bool read = read_stream(in, profile, error) ||
+                      fpa_fail(error, "%.200s: %s", name_or_path, error->message);
+    fclose(in);
+    profile->label = read ? name_or_path : NULL;
+    return read;
+}
+
+/* The number of rows if there is none. */
+static size_t find_row(const fpa_profile *profile, const fpa_conversion *c, unsigned chosen) {
+    const json_t *rows = rows_of(profile);
+    size_t i = 0;
+    while (i < json_array_size(rows) && !fpa_row_matches(json_array_get(rows, i), c, chosen))
+        i++;
+    return i;
+}
+
+bool fpa_profile_documents(const fpa_profile *profile, const fpa_conversion *c, unsigned chosen) {
+    return find_row(profile, c, chosen) < json_array_size(rows_of(profile));
+}
+
+bool fpa_profile_apply(const fpa_profile *profile, fpa_conversion *c, unsigned chosen,
+                       fpa_error *error) {
+    /* A row's rules go with its policy more than with its mode. */
+    const unsigned tries[] = {chosen, chosen & FPA_CHOSE_OVERFLOW, 0};
+    for (size_t i = 0; i < sizeof tries / sizeof tries[0]; i++) {
+        const size_t index = find_row(profile, c, tries[i]);
+        json_t *row = json_array_get(rows_of(profile), index);
+        if (!row)
+            continue;
+        c->profile = profile->label;
+        if (!fpa_row_apply(row, c, chosen, error))
+            return fpa_fail(error, "%.200s: conversion %zu: %s", c->profile, index + 1,
+                            error->message);
+        /* The row's rules for these would undo the choice that it does not document. */
+        static const fpa_case past_max[] = {FPA_CASE_INF, FPA_CASE_OVERFLOW, FPA_CASE_ABOVE_MAX};
+        for (size_t j = 0; i > 0 && j < sizeof past_max / sizeof past_max[0]; j++)
+            memset(c->rules[past_max[j]], 0, sizeof c->rules[0]);
+        return true;
+    }
+    return fpa_fail(error, "profile %.200s says nothing of %s -> %s", profile->label, c->from.name,
+                    c->to.name);
+}

@@ -1,0 +1,151 @@
+#include "profile_row.h"
+
+#include <fnmatch.h>
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+
+static const char *const case_names[] = {
+    "nan", "inf", "overflow", "above_max", "zero", "below_least", "negative", "negative_inf", NULL};
+
+/* From FPA_GIVES_MAX on. */
+static const char *const outcome_names[] = {"max", "+max",    "inf",       "nan", "zero",
+                                            "any", "payload", "magnitude", NULL};
+
+static bool is_pattern(const char *name) { return strpbrk(name, "*?[") != NULL; }
+
+static bool has_format(const json_t *list, const fpa_format *format) {
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        const char *name = json_string_value(json_array_get(list, i));
+        fpa_format named;
+        fpa_error unused;
+        if (is_pattern(name)
+                ? fnmatch(name, format->name, FNM_CASEFOLD) == 0
+                : fpa_format_parse(name, &named, &unused) && strcmp(named.name, format->name) == 0)
+            return true;
+    }
+    return list == NULL;
+}
+
+static bool has_choice(const json_t *list, const char *const names[], size_t choice) {
+    for (size_t i = 0; i < json_array_size(list); i++)
+        if (strcasecmp(json_string_value(json_array_get(list, i)), names[choice]) == 0)
+            return true;
+    return list == NULL && choice == 0;
+}
+
+bool fpa_row_matches(const json_t *row, const fpa_conversion *c, unsigned chosen) {
+    return (!(chosen & FPA_CHOSE_ROUND) ||
+            has_choice(json_object_get(row, "round"), fpa_rounding_names, c->round)) &&
+           (!(chosen & FPA_CHOSE_OVERFLOW) ||
+            has_choice(json_object_get(row, "overflow"), fpa_overflow_names, c->overflow)) &&
+           has_format(json_object_get(row, "to"), &c->to) &&
+           has_format(json_object_get(row, "from"), &c->from);
+}
+
+static bool read_outcome(const char *text, int which, const fpa_format *to, fpa_outcome *outcome,
+                         fpa_error *error) {
+    const char *digits = strstr(text, "0x");
+    if (!digits) {
+        int word;
+        if (!fpa_choice_parse(outcome_names, text, &word, error))
+            return fpa_fail(error, "%s, or a code such as 0x7f", error->message);
+        *outcome = (fpa_outcome){(fpa_gives)(FPA_GIVES_MAX + word), 0};
+        const bool is_negative = which == FPA_CASE_NEGATIVE || which == FPA_CASE_NEGATIVE_INF;
+        return ((outcome->kind != FPA_GIVES_PAYLOAD || which == FPA_CASE_NAN) &&
+                (outcome->kind != FPA_GIVES_MAGNITUDE || is_negative)) ||
+               fpa_fail(error, "'%s' does not apply to this class", text);
+    }
+    static const char *const prefixes[] = {"", "signed ", "opposite "};
+    for (size_t i = 0; i < sizeof prefixes / sizeof prefixes[0]; i++) {
+        uint64_t code;
+        if (digits != text + strlen(prefixes[i]) || strstr(text, prefixes[i]) != text)
+            continue;
+        const bool fits = fpa_code_parse(to, digits, &code, error);
+        *outcome = (fpa_outcome){(fpa_gives)(FPA_GIVES_CODE + i), fits ? (uint32_t)code : 0};
+        return fits;
+    }
+    return fpa_fail(error, "'%.100s': only signed or opposite can stand before a code", text);
+}
+
+static bool read_results(json_t *results, fpa_conversion *c, fpa_error *error) {
+    const char *key;
+    json_t *value;
+    json_object_foreach(results, key, value) {
+        int which;
+        if (!fpa_choice_parse(case_names, key, &which, error))
+            return fpa_fail(error, "results: %s", error->message);
+        const char *texts[2] = {json_string_value(value), NULL};
+        if (!texts[0] && json_unpack(value, "[ss!]", &texts[0], &texts[1]) != 0)
+            return fpa_fail(error, "results: %s takes a string, or a list of two", key);
+        for (int i = 0; i < 2 && texts[i]; i++) {
+            if (!read_outcome(texts[i], which, &c->to, &c->rules[which][i], error))
+                return fpa_fail(error, "results: %s: %s", key, error->message);
+            if (texts[1] && c->rules[which][i].kind == FPA_GIVES_MAGNITUDE)
+                return fpa_fail(error, "results: %s: magnitude cannot be one of two", key);
+        }
+    }
+    return true;
+}
+
+/* The key's string, or the first of its list. */
+static bool read_default(const json_t *row, const char *key, const char *const names[], int *choice,
+                         fpa_error *error) {
+    const json_t *value = json_object_get(row, key);
+    const char *text = json_string_value(json_is_array(value) ? json_array_get(value, 0) : value);
+    *choice = 0;
+    return !text || fpa_choice_parse(names, text, choice, error) ||
+           fpa_fail(error, "%s: %s", key, error->message);
+}
+
+static bool read_via(const json_t *row, fpa_conversion *c, fpa_error *error) {
+    const char *via = json_string_value(json_object_get(row, "via"));
+    c->has_via = via != NULL;
+    return !via || fpa_via_parse(via, &c->via, error) || fpa_fail(error, "via: %s", error->message);
+}
+
+bool fpa_row_apply(json_t *row, fpa_conversion *c, unsigned chosen, fpa_error *error) {
+    int round, overflow, flush, tininess;
+    if (!read_default(row, "round", fpa_rounding_names, &round, error) ||
+        !read_default(row, "overflow", fpa_overflow_names, &overflow, error) ||
+        !read_default(row, "flush", fpa_flush_names, &flush, error) ||
+        !read_default(row, "tininess", fpa_tininess_names, &tininess, error))
+        return false;
+    c->round = chosen & FPA_CHOSE_ROUND ? c->round : (fpa_rounding)round;
+    c->overflow = chosen & FPA_CHOSE_OVERFLOW ? c->overflow : (fpa_overflow)overflow;
+    c->flush = chosen & FPA_CHOSE_FLUSH ? c->flush : (fpa_flush)flush;
+    c->tininess = chosen & FPA_CHOSE_TININESS ? c->tininess : (fpa_tininess)tininess;
+    memset(c->rules, 0, sizeof c->rules);
+    return (chosen & FPA_CHOSE_VIA || read_via(row, c, error)) &&
+           read_results(json_object_get(row, "results"), c, error);
+}
+
+/* Of formats if `names` is NULL. */
+static bool check_list(const json_t *row, const char *key, const char *const names[],
+                       fpa_error *error) {
+    const json_t *list = json_object_get(row, key);
+    for (size_t i = 0; list && (i == 0 || i < json_array_size(list)); i++) {
+        const char *text = json_string_value(json_array_get(list, i));
+        fpa_format format;
+        int choice;
+        if (!text)
+            return fpa_fail(error, "%s takes a list of one or more strings", key);
+        if (names ? !fpa_choice_parse(names, text, &choice, error)
+                  : !is_pattern(text) && !fpa_format_parse(text, &format, error))
+            return fpa_fail(error, "%s: %s", key, error->message);
+    }
+    return true;
+}
+
+bool fpa_row_check(json_t *row, fpa_error *error) {
+    json_error_t why;
+    if (json_unpack_ex(row, &why, JSON_VALIDATE_ONLY, "{s?o so s?o s?o s?s s?s s?s s?s s?{*} !}",
+                       "from", "to", "round", "overflow", "flush", "tininess", "via", "note",
+                       "results") != 0)
+        return fpa_fail(error, "%s", why.text);
+    fpa_conversion widest = {0};
+    return check_list(row, "from", NULL, error) && check_list(row, "to", NULL, error) &&
+           check_list(row, "round", fpa_rounding_names, error) &&
+           check_list(row, "overflow", fpa_overflow_names, error) &&
+           fpa_format_parse("f32", &widest.to, error) && fpa_row_apply(row, &widest, 0, error);
+}

@@ -1,0 +1,143 @@
+/* Results worked out from each profile's sources, and what the reader of a profile refuses. */
+#include "named.h"
+
+#include <fpassay/profile.h>
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static fpa_error error;
+
+// clang-format off
+static const struct {
+    const char *profile, *from, *to, *round, *overflow;
+    uint64_t input;
+    const char *want;
+} cases[] = {
+    {"cuda",         "f32", "e4m3fn",      NULL,  NULL,   0xff800000, "0xfe"},
+    {"CUDA",         "f32", "e5m2",        NULL,  NULL,   0xffc00000, "0x7f"},
+    {"cuda-13.0",    "f64", "e5m2",        NULL,  NULL,   0xfffc000000000000, "0xff"},
+    {"cuda",         "f32", "e2m1",        NULL,  NULL,   0xffc00000, "0x7"},
+    {"cuda",         "f32", "e8m0",        NULL,  NULL,   0xc0400000, "0x81"},
+    {"cuda",         "f32", "e8m0",        NULL,  NULL,   0xff800000, "0xfe"},
+    {"cuda",         "e4m3fn", "f16",      NULL,  NULL,   0xff,       "0x7fff"},
+    {"hip",          "f32", "e5m2",        NULL,  NULL,   0xff800000, "0xfc"},
+    {"hip",          "f32", "e5m2",        NULL,  "ieee", 0x47600100, "0x7c"},
+    {"arm",          "f32", "e5m2",        NULL,  NULL,   0xffc00000, "0x7e"},
+    {"arm",          "f32", "e4m3fn",      NULL,  NULL,   0xc3e80001, "0xff"},
+    {"arm",          "f32", "e4m3fn",      NULL,  "propagate", 0xc3e80001, "0xfe"},
+    {"x86",          "f32", "f16",         NULL,  NULL,   0xffa02000, "0xff01"},
+    {"x86",          "f32", "bf16",        NULL,  NULL,   0x007fffff, "0x0000"},
+    {"x86",          "f16", "e5m2",        NULL,  "sat",  0x7c00,     "0x7b or 0x7c"},
+    {"pytorch",      "f32", "e4m3fn",      NULL,  NULL,   0x43e80001, "0x7e"},
+    {"ml_dtypes",    "f32", "e2m1",        NULL,  NULL,   0x7fc00000, "0x8"},
+    {"onnx-21",      "f32", "e4m3fnuz",    NULL,  NULL,   0x7f800000, "0x80 or any NaN"},
+    {"onnx-24",      "f32", "e4m3fnuz",    NULL,  NULL,   0x7f800000, "0x7f"},
+    {"onnx",         "f32", "e8m0",        "rna", NULL,   0x7f400000, "0xfe"},
+    {"onednn",       "f32", "e4m3fn",      NULL,  NULL,   0x3f880001, "0x38"},
+    {"onednn",       "f32", "e2m1",        NULL,  NULL,   0xffc00000, "0xf"},
+    {"p3109",        "f32", "binary8p4se", "rto", NULL,   0x43610000, "0x7f"},
+    {"p3109",        "f32", "binary8p4sf", NULL,  NULL,   0xff800000, "0xff"},
+    {"p3109",        "f32", "binary8p4ue", "rtz", NULL,   0xbf800000, "0x00"},
+    {"p3109",        "f32", "binary8p4ue", "rtz", NULL,   0xff800000, "0xff or any NaN"},
+    {"p3109",        "f32", "binary8p4uf", NULL,  "sat",  0xff800000, "0x00"},
+    {"ocp",          "f32", "e5m2",        NULL,  NULL,   0x47700000, "0x7c"},
+};
+
+#define ROW(keys) "{\"format_version\": 1, \"name\": \"x\", \"conversions\": [{" keys "}]}"
+#define E2M1 "\"to\": [\"fp16\", \"e2m1\"], "
+static const struct {
+    const char *text, *says;
+} files[] = {
+    {"\xef\xbb\xbf" ROW(E2M1 "\r\n\"results\": {\"nan\": \"+max\"}"), NULL},
+    {"",                                                    "line 1"},
+    {"{\n\"name\": \"x\",\n}",                              "line 3"},
+    {"{\"format_version\": 2}",                             "format_version is 2"},
+    {ROW(E2M1 "\"rounding\": [\"rtz\"]"),                   "rounding"},
+    {ROW(E2M1 "\"round\": \"rtz\""),                        "round takes a list"},
+    {ROW(E2M1 "\"round\": [\"rne\", \"up\"]"),              "conversion 1: round: 'up'"},
+    {ROW("\"to\": [\"e9m9\"]"),                             "unknown format 'e9m9'"},
+    {ROW(E2M1 "\"via\": \"e4m3fn\""),                       "via: e4m3fn lacks"},
+    {ROW(E2M1 "\"results\": {\"huge\": \"max\"}"),          "results: 'huge'"},
+    {ROW(E2M1 "\"results\": {\"inf\": \"payload\"}"),       "does not apply"},
+    {ROW(E2M1 "\"results\": {\"nan\": 7}"),                 "a string, or a list of two"},
+    {ROW(E2M1 "\"results\": {\"nan\": \"-0x7\"}"),          "signed or opposite"},
+    {ROW(E2M1 "\"results\": {\"nan\": \"0x7f\"}"),          "0x7f does not fit e2m1"},
+    {ROW("\"to\": [\"e5m2\"]"),                             "says nothing of f32 -> e2m1"},
+};
+// clang-format on
+
+START_TEST(a_profile_gives_its_documented_result) {
+    fpa_profile profile;
+    fpa_conversion c = conversion_named(cases[_i].from, cases[_i].to, FPA_RNE, FPA_OVERFLOW_IEEE);
+    int round = 0, overflow = 0;
+    ck_assert(!cases[_i].round ||
+              fpa_choice_parse(fpa_rounding_names, cases[_i].round, &round, &error));
+    ck_assert(!cases[_i].overflow ||
+              fpa_choice_parse(fpa_overflow_names, cases[_i].overflow, &overflow, &error));
+    c.round = (fpa_rounding)round, c.overflow = (fpa_overflow)overflow;
+    const unsigned chosen =
+        (cases[_i].round ? FPA_CHOSE_ROUND : 0) | (cases[_i].overflow ? FPA_CHOSE_OVERFLOW : 0);
+    REQUIRE(fpa_profile_open(cases[_i].profile, &profile, &error) &&
+                fpa_profile_apply(&profile, &c, chosen, &error),
+            "%s", error.message);
+    const fpa_answer answer = fpa_convert(&c, cases[_i].input);
+    const fpa_text others = fpa_answer_others_text(&c, &answer);
+    char got[160];
+    snprintf(got, sizeof got, "%s%s%s", fpa_code_text(&c.to, answer.code).text,
+             others.text[0] ? " " : "", others.text);
+    ck_assert_str_eq(got, cases[_i].want);
+    fpa_profile_close(&profile);
+}
+END_TEST
+
+START_TEST(every_built_in_profile_reads_and_fits_its_formats) {
+    fpa_profile profile;
+    size_t count = 0;
+    for (; fpa_profile_listed(count, &profile); count++) {
+        ck_assert(profile.source[0] && profile.summary[0]);
+        const int formats = listed_format_count(), choices = FPA_MODES * FPA_OVERFLOW_POLICIES;
+        for (int i = 0; i < 5 * formats * choices; i++) {
+            fpa_conversion c = {.round = (fpa_rounding)(i % FPA_MODES),
+                                .overflow = (fpa_overflow)(i % choices / FPA_MODES)};
+            fpa_format_listed((size_t)(i / choices / formats), &c.from);
+            fpa_format_listed((size_t)(i / choices % formats), &c.to);
+            const unsigned chosen = FPA_CHOSE_ROUND | FPA_CHOSE_OVERFLOW;
+            REQUIRE(!fpa_profile_documents(&profile, &c, chosen) ||
+                        fpa_profile_apply(&profile, &c, chosen, &error),
+                    "%s", error.message);
+        }
+        fpa_profile_close(&profile);
+    }
+    ck_assert_uint_eq(count, PROFILE_FILES);
+}
+END_TEST
+
+START_TEST(a_file_reads_or_says_what_is_wrong) {
+    char path[] = "profile-XXXXXX";
+    FILE *out = fdopen(mkstemp(path), "w");
+    ck_assert(out && fputs(files[_i].text, out) >= 0 && fclose(out) == 0);
+    fpa_profile profile = {0};
+    fpa_conversion c = conversion_named("f32", "e2m1", FPA_RNE, FPA_OVERFLOW_IEEE);
+    const bool read =
+        fpa_profile_open(path, &profile, &error) && fpa_profile_apply(&profile, &c, 0, &error);
+    unlink(path);
+    if (files[_i].says)
+        ck_assert_msg(!read && strstr(error.message, files[_i].says) && strstr(error.message, path),
+                      "%s", error.message);
+    else
+        ck_assert_msg(read && fpa_convert(&c, 0xffc00000).code == 0x7, "%s", error.message);
+    fpa_profile_close(&profile);
+}
+END_TEST
+
+Suite *fpa_test_suite(void) {
+    Suite *suite = suite_create("profiles");
+    TCase *tests = fpa_test_case(suite, "profiles");
+    tcase_add_loop_test(tests, a_profile_gives_its_documented_result, 0, COUNT(cases));
+    tcase_add_test(tests, every_built_in_profile_reads_and_fits_its_formats);
+    tcase_add_loop_test(tests, a_file_reads_or_says_what_is_wrong, 0, COUNT(files));
+    return suite;
+}

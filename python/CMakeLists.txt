@@ -1,0 +1,27 @@
+add_library(fpassay_binding MODULE src/binding.c)
+target_link_libraries(fpassay_binding PRIVATE fpassay_cli fpassay_vectors)
+# Only binding.c is exported, so a subject's names cannot collide with ours.
+target_link_options(fpassay_binding PRIVATE -Wl,--exclude-libs,ALL)
+set_target_properties(fpassay_binding PROPERTIES OUTPUT_NAME fpassay
+                                                 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+# `make test` fills this environment; CMake installs nothing.
+set(FPASSAY_TEST_PYTHON ${PROJECT_SOURCE_DIR}/build/python-tools/bin/python CACHE FILEPATH
+    "A Python with pytest, NumPy and ml_dtypes")
+if(FPASSAY_TESTS)
+  add_test(NAME test_python WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+           COMMAND ${FPASSAY_TEST_PYTHON} -m pytest -q -rs -p no:cacheprovider python/tests examples)
+  set(environment PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR} FPASSAY=$<TARGET_FILE:fpassay>
+                  FPASSAY_LIBRARY=$<TARGET_FILE:fpassay_binding>)
+  if(FPASSAY_SANITIZE)
+    # The sanitizer must be loaded before Python, which frees little at exit.
+    execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=libasan.so OUTPUT_VARIABLE asan
+                    OUTPUT_STRIP_TRAILING_WHITESPACE)
+    list(APPEND environment LD_PRELOAD=${asan} ASAN_OPTIONS=detect_leaks=0
+                            "PYTEST_ADDOPTS=-k 'not every_input'")
+  endif()
+  set_tests_properties(test_python PROPERTIES ENVIRONMENT "${environment}")
+  if(NOT EXISTS ${FPASSAY_TEST_PYTHON})
+    set_tests_properties(test_python PROPERTIES DISABLED ON)
+  endif()
+endif()

@@ -1,0 +1,115 @@
+"""NumPy, ml_dtypes and torch arrays as arrays of codes, and back, without converting a value."""
+
+import contextlib
+import importlib
+import sys
+from typing import Any
+
+import numpy as np
+
+from ._library import Format, format_named
+
+
+def is_tensor(array: object) -> bool:
+    torch = sys.modules.get("torch")
+    return torch is not None and isinstance(array, torch.Tensor)
+
+
+def dtype_name(array: Any) -> str:
+    return str(array.dtype).removeprefix("torch.") if is_tensor(array) else str(array.dtype.name)
+
+
+def format_of(array: Any) -> Format:
+    """The format that the array's dtype stands for."""
+    try:
+        return format_named(dtype_name(array))
+    except ValueError:
+        raise ValueError(f"dtype {dtype_name(array)} does not say the format; name it") from None
+
+
+def stored_like(fmt: Format) -> Format:
+    return format_named("f32") if fmt.name == "tf32" else fmt
+
+
+def bits_of(array: Any) -> Any:
+    """A flat NumPy view of the elements as unsigned integers, copied only where it must be."""
+    if is_tensor(array):
+        torch = sys.modules["torch"]
+        flat = array.detach().reshape(-1).contiguous()
+        # A view as bytes needs a stride of 1, which an array of under two elements may lack.
+        flat = flat.as_strided(flat.shape, (1,))
+        return flat.view(torch.uint8).cpu().numpy().view(f"u{array.element_size()}")
+    flat = np.ascontiguousarray(array).reshape(-1)
+    if flat.dtype.byteorder == ">":
+        flat = flat.astype(flat.dtype.newbyteorder("<"))
+    return flat.view(f"u{flat.itemsize}")
+
+
+def address_of(array: Any, size: int, total: int) -> int:
+    """Where a plain tensor of `total` bytes in elements of `size` lies; 0 for anything else.
+
+    Through `bits_of`, a sweep would spend a tenth of a fast cast's time on making views.
+    """
+    torch = sys.modules.get("torch")
+    is_plain = torch and type(array) is torch.Tensor and array.is_cpu and array.is_contiguous()
+    return (
+        int(array.data_ptr()) if is_plain and (array.itemsize, array.nbytes) == (size, total) else 0
+    )
+
+
+def holds_integers(array: Any) -> bool:
+    return dtype_name(array).startswith(("int", "uint"))
+
+
+def narrowed(array: Any, size: int) -> Any:
+    """Integers of any width as codes of `size` bytes."""
+    bits = bits_of(array)
+    if bits.itemsize == size:
+        return bits
+    codes = bits.astype(f"u{size}")
+    if bits.itemsize < size or np.any(codes != bits):
+        raise ValueError(f"{dtype_name(array)} values are not codes of {8 * size} bits")
+    return codes
+
+
+def as_array(values: Any) -> Any:
+    return values if is_tensor(values) else np.asarray(values)
+
+
+def codes_of(array: Any, fmt: Format) -> Any:
+    """The codes of an array of integers, or of the format's own dtype."""
+    if holds_integers(array):
+        return narrowed(array, fmt.size)
+    if format_of(array).name not in (fmt.name, stored_like(fmt).name):
+        raise ValueError(f"an array of {dtype_name(array)} does not hold {fmt.name} codes")
+    return bits_of(array)
+
+
+def find_dtype(module: Any, fmt: Format) -> Any:
+    """None if the module has no dtype for the format."""
+    for alias in stored_like(fmt).aliases:
+        if alias.startswith(("float", "bfloat")) and alias != "float" and hasattr(module, alias):
+            return getattr(module, alias)
+    return None
+
+
+def as_numpy(codes: Any, fmt: Format) -> Any:
+    """In the format's dtype where NumPy or an installed ml_dtypes has one."""
+    dtype = find_dtype(np, fmt)
+    if dtype is None:
+        with contextlib.suppress(ImportError):
+            dtype = find_dtype(importlib.import_module("ml_dtypes"), fmt)
+    return codes if dtype is None else codes.view(dtype)
+
+
+def as_tensor(codes: Any, fmt: Format | None) -> Any:
+    """In the format's dtype where torch has one."""
+    torch = importlib.import_module("torch")
+    dtype = find_dtype(torch, fmt) if fmt else None
+    tensor = torch.from_numpy(codes)
+    return tensor if dtype is None else tensor.view(dtype)
+
+
+def shaped_like(flat: Any, model: Any) -> Any:
+    shaped = flat.reshape(tuple(model.shape))
+    return sys.modules["torch"].from_numpy(shaped).to(model.device) if is_tensor(model) else shaped

@@ -1,0 +1,100 @@
+"""`check` and `identify` on a function, in the caller's own process."""
+
+import ctypes
+import json
+import tempfile
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from . import _library as c
+from ._subject import Function, Subject
+
+Option = str | int | bool | Path | None
+
+
+@dataclass(frozen=True)
+class Result:
+    """True if the check passed. `report` is what the command prints, and `data` its JSON."""
+
+    passed: bool
+    inputs: int
+    exhaustive: bool
+    mismatches: int
+    max_rank_distance: int
+    faults: list[str]
+    report: str = field(repr=False)
+    data: dict[str, Any] = field(repr=False)
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+    def __str__(self) -> str:
+        return self.report
+
+
+def label(function: Function) -> str:
+    code = getattr(function, "__code__", None)
+    name = getattr(function, "__name__", type(function).__name__)
+    return f"{code.co_filename}:{name}" if code else str(name)
+
+
+def run(command: str, function: Function, options: dict[str, Option]) -> tuple[str, dict[str, Any]]:
+    subject = Subject(lambda _: function)
+    text, error = ctypes.c_char_p(), c.Message()
+    with tempfile.TemporaryDirectory() as folder, c.lock:
+        path = Path(folder) / "result.json"
+        flags = c.as_flags({**options, "python": label(function), "json": path})
+        status = c.library().fpa_binding_run(
+            *c.argc_argv(["fpassay", command, *flags]), subject.host, text, error
+        )
+        report = (text.value or b"").decode(errors="replace")
+        c.library().fpa_binding_free(text)
+        if subject.interruption:
+            raise subject.interruption
+        if status == c.ERROR_STATUS:
+            raise ValueError(str(error))
+        return report, json.loads(path.read_bytes())
+
+
+def check(
+    function: Function, source: str, target: str, *, device: object = None, **options: Option
+) -> Result:
+    """Holds an array function to the oracle, on every input unless `level="quick"`.
+
+    The options are those of `fpassay check`: `round="rtz"`, `profile="cuda"`, `qdq=True`. With a
+    `device`, the function gets torch tensors on it. A wrong call raises ValueError.
+    """
+    place = None if device is None else str(device)
+    report, data = run(
+        "check", function, {"from": source, "to": target, "device": place, **options}
+    )
+    (one,) = data["checks"]
+    counts = (one[key] for key in ("inputs", "exhaustive", "mismatches", "max_rank_distance"))
+    inputs, exhaustive, mismatches, distance = counts
+    passed = data["verdict"] == "pass"
+    return Result(passed, inputs, exhaustive, mismatches, distance, one["faults"], report, data)
+
+
+def assert_conforms(
+    function: Function, source: str, target: str, *, device: object = None, **options: Option
+) -> Result:
+    """As `check`, but a failure raises AssertionError with the report."""
+    __tracebackhide__ = True
+    result = check(function, source, target, device=device, **options)
+    if not result.passed:
+        raise AssertionError(result.report)
+    return result
+
+
+def identify(
+    function: Function,
+    source: str,
+    target: str | None = None,
+    *,
+    device: object = None,
+    **options: Option,
+) -> dict[str, Any]:
+    """The JSON of `fpassay identify`: `["matches"][0]` is the closest conversion."""
+    place = None if device is None else str(device)
+    return run("identify", function, {"from": source, "to": target, "device": place, **options})[1]

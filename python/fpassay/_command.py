@@ -1,0 +1,39 @@
+"""`fpassay check --python` becomes this. Only its workers import the user's file."""
+
+import functools
+import importlib.machinery
+import importlib.util
+import signal
+import sys
+from pathlib import Path
+
+from . import _library as c
+from ._subject import Function, Subject
+
+
+@functools.cache
+def find_function(text: str) -> Function:
+    file, _, name = text.rpartition(":")
+    if not file or not name:
+        raise ValueError(f"'{text}' is not FILE:FUNCTION")
+    path = Path(file).resolve()
+    # Under its own name it would hide any module that it shares a name with.
+    loader = importlib.machinery.SourceFileLoader("fpassay_subject", str(path))
+    spec = importlib.machinery.ModuleSpec(loader.name, loader, origin=str(path))
+    spec.has_location = True
+    module = sys.modules[loader.name] = importlib.util.module_from_spec(spec)
+    sys.path.insert(0, str(path.parent))
+    loader.exec_module(module)
+    function: Function | None = getattr(module, name, None)
+    if not callable(function):
+        raise TypeError(f"{file} has no function '{name}'")
+    return function
+
+
+def main(words: list[str]) -> int:
+    # Python would act on these only when the library returned.
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    subject = Subject(find_function)
+    return int(c.library().fpa_binding_main(*c.argc_argv(words), subject.host))

@@ -1,0 +1,109 @@
+"""The C library, as python/src/binding.c and fpassay/subject.h declare it."""
+
+import ctypes
+import functools
+import os
+import threading
+from collections.abc import Mapping, Sequence
+from ctypes import POINTER, c_bool, c_char_p, c_int, c_size_t, c_void_p
+from pathlib import Path
+from typing import Any, NamedTuple
+
+RETURNED, FAILED = 0, 1
+ERROR_STATUS = 2
+
+# The library reads options with getopt, which is not thread-safe.
+lock = threading.RLock()
+
+
+class Message(ctypes.Structure):
+    _fields_ = [("text", ctypes.c_char * 512)]
+
+    def __str__(self) -> str:
+        return str(self.text.decode(errors="replace"))
+
+    def set(self, text: str, room: int = 511) -> None:
+        # Cut between characters: the words may go into JSON.
+        whole = " ".join(text.split()).encode(errors="replace")[:room].decode(errors="ignore")
+        self.text = whole.encode()
+
+
+class Request(ctypes.Structure):
+    _fields_ = [
+        *((name, c_char_p) for name in ("function", "array", "device", "source", "result")),
+        ("input_bits", c_int),
+        ("result_bits", c_int),
+    ]
+
+
+_MESSAGE = POINTER(Message)
+Open = ctypes.CFUNCTYPE(None, POINTER(Request), POINTER(c_bool), _MESSAGE)
+Run = ctypes.CFUNCTYPE(None, *[c_void_p] * 4, c_size_t, POINTER(c_void_p), POINTER(c_int), _MESSAGE)
+
+
+class Host(ctypes.Structure):
+    _fields_ = [("open", Open), ("run", Run)]
+
+
+@functools.cache
+def library() -> ctypes.CDLL:
+    built = Path(__file__).resolve().parents[2] / "build" / "libfpassay.so"
+    try:
+        c = ctypes.CDLL(os.environ.get("FPASSAY_LIBRARY") or str(built))
+    except OSError as error:
+        raise ImportError(f"{error}; run `make`, or set FPASSAY_LIBRARY") from error
+    argv = [c_int, POINTER(c_char_p)]
+    signatures: dict[str, tuple[Any, list[Any]]] = {
+        "run": (c_int, [*argv, POINTER(Host), POINTER(c_char_p), _MESSAGE]),
+        "free": (None, [c_char_p]),
+        "main": (c_int, [*argv, POINTER(Host)]),
+        "format": (c_int, [c_char_p, _MESSAGE, _MESSAGE]),
+        "convert": (c_bool, [*argv, c_void_p, c_void_p, c_void_p, c_size_t, _MESSAGE]),
+        "ranks": (c_bool, [c_char_p, c_void_p, c_void_p, c_void_p, c_size_t, _MESSAGE]),
+    }
+    for name, (result, arguments) in signatures.items():
+        function = getattr(c, f"fpa_binding_{name}")
+        function.restype, function.argtypes = result, arguments
+    return c
+
+
+def call(name: str, *arguments: object) -> Any:
+    """Calls a function that returns zero when it has left an error."""
+    error = Message()
+    with lock:
+        result = getattr(library(), f"fpa_binding_{name}")(*arguments, error)
+    if not result:
+        raise ValueError(str(error))
+    return result
+
+
+def argc_argv(words: Sequence[str]) -> tuple[int, Any]:
+    # The library may write to the strings' array, so it gets one of its own.
+    return len(words), (c_char_p * (len(words) + 1))(*map(os.fsencode, words))
+
+
+def as_flags(options: Mapping[str, object]) -> list[str]:
+    """random_bits=8 becomes --random-bits=8; None and False are left out."""
+    words = []
+    for name, value in options.items():
+        flag = "--" + name.replace("_", "-")
+        if value is True:
+            words.append(flag)
+        elif value is not None and value is not False:
+            is_code = name in ("nan", "input") and isinstance(value, int)
+            words.append(f"{flag}={value:#x}" if is_code else f"{flag}={value}")
+    return words
+
+
+class Format(NamedTuple):
+    name: str
+    aliases: tuple[str, ...]
+    size: int
+
+
+@functools.cache
+def format_named(name: str) -> Format:
+    names = Message()
+    size = call("format", name.encode(), names)
+    own, *aliases = str(names).split()
+    return Format(own, tuple(aliases), size)

@@ -1,0 +1,100 @@
+/* What the Python package calls, beside the command itself. fpassay/_library.py declares it. */
+#include <fpassay/command.h>
+#include <fpassay/golden.h>
+
+#include <stdlib.h>
+
+/* The caller frees *text with fpa_binding_free. */
+int fpa_binding_run(int argc, char **argv, const fpa_python_host *python, char **text,
+                    fpa_error *error) {
+    size_t size;
+    *text = NULL;
+    const fpa_host host = {open_memstream(text, &size), python, .in_process = true};
+    if (!host.out)
+        return 2 + fpa_fail(error, "out of memory");
+    const int status = fpa_command_run(argc, argv, &host, error);
+    fclose(host.out);
+    return status;
+}
+
+void fpa_binding_free(char *text) { free(text); }
+
+int fpa_binding_main(int argc, char **argv, const fpa_python_host *python) {
+    return fpa_command_main(argc, argv, python);
+}
+
+/* The bytes of one code, or 0 with an error. `names` gets the format's name, then its aliases. */
+int fpa_binding_format(const char *name, fpa_error *names, fpa_error *error) {
+    fpa_format format;
+    if (!fpa_format_parse(name, &format, error))
+        return 0;
+    snprintf(names->message, sizeof names->message, "%s %s", format.name,
+             fpa_format_aliases(&format));
+    return fpa_storage_bits(&format, false) / 8;
+}
+
+static bool read_code(const fpa_format *format, const void *codes, size_t index, uint64_t *code,
+                      fpa_error *error) {
+    *code = fpa_codes_get(&(fpa_codes){fpa_storage_bits(format, false), index + 1, (void *)codes},
+                          index);
+    return fpa_decode(format, *code).kind != FPA_NOT_A_CODE ||
+           fpa_fail(error, "element %zu: %s is not a code of %s", index,
+                    fpa_code_text(format, *code).text, format->name);
+}
+
+typedef struct {
+    const void *src;
+    const uint32_t *random;
+    void *dst;
+    size_t n;
+} arrays;
+
+static bool convert_arrays(const fpa_conversion *c, void *context, fpa_error *error) {
+    const arrays *a = context;
+    if (c->packed || fpa_is_stochastic(c) != (a->random != NULL))
+        return fpa_fail(error, c->packed
+                                   ? "convert gives one code in each element"
+                                   : "random words go with a stochastic mode, which needs them");
+    fpa_golden golden = {.conversion = *c};
+    const fpa_codes dst = {fpa_result_bits(c), a->n, a->dst};
+    bool done = a->random || fpa_golden_prepare(&golden, a->n, error);
+    for (size_t i = 0; done && i < a->n; i++) {
+        uint64_t code;
+        golden.conversion.random.word = a->random ? a->random[i] : 0;
+        if ((done = read_code(&c->from, a->src, i, &code, error)))
+            fpa_codes_set(&dst, i, fpa_golden_stretch(&golden, code).answer.code);
+    }
+    fpa_golden_free(&golden);
+    return done;
+}
+
+bool fpa_binding_convert(int argc, char **argv, const void *src, const uint32_t *random, void *dst,
+                         size_t n, fpa_error *error) {
+    return fpa_with_conversion(argc, argv, convert_arrays, &(arrays){src, random, dst, n}, error);
+}
+
+static uint64_t distance(const fpa_format *format, uint64_t a, uint64_t b) {
+    if (a == b ||
+        (fpa_is_nan(fpa_decode(format, a).kind) && fpa_is_nan(fpa_decode(format, b).kind)))
+        return 0;
+    const uint64_t rank_a = fpa_rank(format, a), rank_b = fpa_rank(format, b);
+    if (rank_a == FPA_NO_RANK || rank_b == FPA_NO_RANK)
+        return FPA_NO_RANK;
+    return rank_a > rank_b ? rank_a - rank_b : rank_b - rank_a;
+}
+
+/* The rank of each code or, given others, its distance from the other. */
+bool fpa_binding_ranks(const char *name, const void *codes, const void *others, uint64_t *ranks,
+                       size_t n, fpa_error *error) {
+    fpa_format format;
+    if (!fpa_format_parse(name, &format, error))
+        return false;
+    for (size_t i = 0; i < n; i++) {
+        uint64_t code, other = 0;
+        if (!read_code(&format, codes, i, &code, error) ||
+            (others && !read_code(&format, others, i, &other, error)))
+            return false;
+        ranks[i] = others ? distance(&format, code, other) : fpa_rank(&format, code);
+    }
+    return true;
+}

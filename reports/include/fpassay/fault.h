@@ -1,0 +1,98 @@
+/* Wrong results, sorted by the kind of input and by cause. docs/faults.md explains each. */
+#ifndef FPASSAY_FAULT_H
+#define FPASSAY_FAULT_H
+
+#include <fpassay/oracle.h>
+
+typedef enum {
+    FPA_NO_FAULT,
+    FPA_WRONG_FORMAT,
+    FPA_CAST_ELIDED,
+    FPA_WRONG_ROUNDING_MODE,
+    FPA_WRONG_TIES,
+    FPA_DOUBLE_ROUNDING,
+    FPA_LOST_STICKY,
+    FPA_LOST_CARRY,
+    FPA_STOCHASTIC_BIAS,
+    FPA_SUBNORMAL_FLUSH,
+    FPA_SUBNORMAL_ROUNDING,
+    FPA_UNDERFLOW_WRAP,
+    FPA_OVERFLOW_POLICY,
+    FPA_OVERFLOW_THRESHOLD,
+    FPA_NAN_LOST,
+    FPA_INF_HANDLING,
+    FPA_SIGNED_ZERO,
+    FPA_WRONG_DECODE,
+    FPA_WRONG_FLAGS,
+    FPA_NIBBLE_ORDER,
+    FPA_PACK_CLOBBER,
+    FPA_TAIL,
+    FPA_OVERRUN,
+    FPA_INDEX_OVERFLOW,
+    FPA_LANE_DEPENDENCE,
+    FPA_FP_ENVIRONMENT,
+    FPA_UNEXPLAINED,
+    FPA_FAULT_COUNT
+} fpa_fault;
+
+const char *fpa_fault_id(fpa_fault fault);
+
+/* Where a kernel with this fault usually goes wrong; "" if there is nothing to say. */
+const char *fpa_fault_advice(fpa_fault fault);
+
+typedef enum {
+    FPA_GROUP_TIE,
+    FPA_GROUP_NEAR_TIE,
+    FPA_GROUP_EXACT,
+    FPA_GROUP_OTHER,
+    FPA_GROUP_SUBNORMAL,
+    FPA_GROUP_ZERO,
+    FPA_GROUP_OVERFLOW,
+    FPA_GROUP_INF,
+    FPA_GROUP_NAN,
+    FPA_GROUP_COUNT
+} fpa_group;
+
+extern const char *const fpa_group_names[FPA_GROUP_COUNT];
+
+typedef struct {
+    uint64_t input, got;
+    fpa_answer want;
+    uint32_t random;   /* the word that came with the input, if the conversion takes words */
+    uint8_t flags;     /* the subject's, if the conversion has flags */
+    bool is_unwritten; /* `got` is what the output held before the call */
+} fpa_example;
+
+/* Some wrong results, and the one whose input is easiest to work out by hand. */
+typedef struct {
+    uint64_t count;
+    uint64_t complexity; /* of simplest.input */
+    fpa_example simplest;
+} fpa_share;
+
+void fpa_share_add(fpa_share *share, const fpa_share *more);
+
+typedef struct {
+    fpa_fault fault;
+    fpa_share share; /* empty if the fault showed in another way than a wrong result */
+    char evidence[160];
+} fpa_cause;
+
+enum { FPA_MOST_CAUSES = 10 };
+
+typedef struct {
+    size_t count;
+    fpa_cause causes[FPA_MOST_CAUSES]; /* in the order of fpa_fault */
+    fpa_share groups[FPA_GROUP_COUNT];
+} fpa_diagnosis;
+
+/* NULL if the fault is not among the causes. */
+const fpa_cause *fpa_find_cause(const fpa_diagnosis *diagnosis, fpa_fault fault);
+
+/* A fault keeps its first evidence. When there is no room for another, it counts as unexplained. */
+void fpa_add_cause(fpa_diagnosis *diagnosis, fpa_fault fault, const fpa_share *share,
+                   const char *evidence);
+
+void fpa_diagnosis_add(fpa_diagnosis *diagnosis, const fpa_diagnosis *more);
+
+#endif

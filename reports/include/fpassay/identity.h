@@ -1,0 +1,41 @@
+/* What `identify` found that a subject does. */
+#ifndef FPASSAY_IDENTITY_H
+#define FPASSAY_IDENTITY_H
+
+#include <fpassay/result.h>
+
+#include <stdio.h>
+
+enum { FPA_MOST_MATCHES = 8, FPA_MOST_PROFILES = 64 };
+
+typedef struct {
+    fpa_conversion conversion;
+    uint64_t mismatches;
+    uint64_t nan_mismatches; /* those of them whose input is NaN */
+} fpa_match;
+
+typedef struct {
+    char name[48];
+    fpa_rounding round;
+    fpa_overflow overflow;
+} fpa_kept_profile;
+
+typedef struct {
+    fpa_subject_facts subject;
+    char problem[512]; /* if the subject could not be run to the end; then there are no matches */
+    uint64_t inputs;
+    size_t match_count;
+    fpa_match matches[FPA_MOST_MATCHES]; /* best first */
+    bool is_fickle;                      /* the same inputs gave other results a second time */
+    char nan[160];                       /* what becomes of NaN, in words; "" if there is none */
+    size_t profile_count;
+    fpa_kept_profile profiles[FPA_MOST_PROFILES]; /* those that no input departs from */
+} fpa_identity;
+
+/* Whether the best match is close enough to say what the subject is meant to be. */
+bool fpa_is_identified(const fpa_identity *identity);
+
+void fpa_identity_text(FILE *out, const fpa_identity *identity, const char *program);
+bool fpa_identity_json(FILE *out, const fpa_identity *identity, fpa_error *error);
+
+#endif

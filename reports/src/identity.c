@@ -1,0 +1,103 @@
+#include <fpassay/identity.h>
+#include <fpassay/json.h>
+
+#include "wording.h"
+
+#include <string.h>
+
+enum { FORMAT_VERSION = 1, MATCHES_SHOWN = 4 };
+
+bool fpa_is_identified(const fpa_identity *id) {
+    return id->match_count > 0 && 2 * id->matches[0].mismatches < id->inputs;
+}
+
+static void write_best(FILE *out, const fpa_identity *id) {
+    static const char *const rounding[FPA_DETERMINISTIC_MODES] = {"to nearest, ties to even",
+                                                                  "to nearest, ties away from zero",
+                                                                  "to nearest, ties toward zero",
+                                                                  "toward zero",
+                                                                  "upward",
+                                                                  "downward",
+                                                                  "to odd"};
+    static const char *const overflow[] = {
+        "to Inf, or NaN where there is none, unless rounding inward",
+        "to the largest finite value, Inf too",
+        "to the largest finite value, but Inf is not clamped"};
+    static const char *const flush[] = {"kept", "flushed to zero as inputs",
+                                        "flushed to zero as results",
+                                        "flushed to zero as inputs and as results"};
+    const fpa_conversion *c = &id->matches[0].conversion;
+    fprintf(out, "  format      %s\n  rounding    %s (%s)", c->to.name, rounding[c->round],
+            fpa_rounding_names[c->round]);
+    if (c->has_via)
+        fprintf(out, ", through %s first", c->via.name);
+    if (c->to.nan == FPA_NAN_NONE && !c->to.has_inf)
+        fputs("\n  overflow    to the largest finite value, which every policy gives here", out);
+    else
+        fprintf(out, "\n  overflow    %s (%s)", overflow[c->overflow],
+                fpa_overflow_names[c->overflow]);
+    fprintf(out, "\n  subnormals  %s\n", flush[c->flush]);
+    if (id->nan[0])
+        fprintf(out, "  NaN         %s\n", id->nan);
+    fputs("  profiles   ", out);
+    for (size_t i = 0; i < id->profile_count; i++)
+        if (i == 0 || strcmp(id->profiles[i].name, id->profiles[i - 1].name) != 0)
+            fprintf(out, " %s", id->profiles[i].name);
+    fputs(id->profile_count ? "\n" : " none\n", out);
+}
+
+void fpa_identity_text(FILE *out, const fpa_identity *id, const char *program) {
+    if (id->match_count == 0) {
+        fprintf(out, "%s %s\n", id->subject.name, id->problem);
+        return;
+    }
+    const fpa_match *best = id->matches;
+    fprintf(out, "%s %s\n", id->subject.name,
+            !fpa_is_identified(id) ? "is like no conversion that was tried"
+            : best->mismatches     ? "is closest to:"
+                                   : "behaves as:");
+    if (fpa_is_identified(id))
+        write_best(out, id);
+    if (id->is_fickle)
+        fputs("Its results change from call to call, as under stochastic rounding.\n", out);
+    fprintf(out, "Mismatches in a sample of %s inputs:\n", fpa_count_text(id->inputs).text);
+    for (const fpa_match *m = best; m < best + id->match_count && m < best + MATCHES_SHOWN; m++) {
+        fprintf(out, "  %8s  ", fpa_count_text(m->mismatches).text);
+        fpa_write_conversion(out, &m->conversion);
+        if (m->nan_mismatches > 0)
+            fprintf(out, "  (NaN inputs: %s)", fpa_count_text(m->nan_mismatches).text);
+        fputc('\n', out);
+    }
+    fputs("To try every input and name any fault: ", out);
+    fpa_write_check_command(out, program, &best->conversion, &id->subject);
+    fputc('\n', out);
+}
+
+static json_t *match_json(const fpa_match *match) {
+    json_t *keys = fpa_conversion_json(&match->conversion);
+    json_object_set_new(keys, "mismatches", json_integer((json_int_t)match->mismatches));
+    json_object_set_new(keys, "nan_mismatches", json_integer((json_int_t)match->nan_mismatches));
+    return keys;
+}
+
+bool fpa_identity_json(FILE *out, const fpa_identity *id, fpa_error *error) {
+    json_t *matches = json_array(), *profiles = json_array();
+    for (size_t i = 0; i < id->match_count; i++)
+        matches = fpa_json_append(matches, match_json(&id->matches[i]));
+    for (const fpa_kept_profile *p = id->profiles; p < id->profiles + id->profile_count; p++)
+        profiles = fpa_json_append(profiles, json_pack("{ss ss ss}", "name", p->name, "round",
+                                                       fpa_rounding_names[p->round], "overflow",
+                                                       fpa_overflow_names[p->overflow]));
+    // clang-format off
+    return fpa_json_write(out, json_pack("{si so sb ss? sI so ss? sb so}",
+        "format_version", FORMAT_VERSION,
+        "subject",        fpa_subject_json(&id->subject),
+        "identified",     fpa_is_identified(id),
+        "problem",        id->problem[0] ? id->problem : NULL,
+        "inputs",         (json_int_t)id->inputs,
+        "matches",        matches,
+        "nan",            id->nan[0] ? id->nan : NULL,
+        "varies",         id->is_fickle,
+        "profiles",       profiles), error);
+    // clang-format on
+}

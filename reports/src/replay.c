@@ -1,0 +1,121 @@
+/* The command that shows a failure again. */
+#include "wording.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static void write_shell_word(FILE *out, const char *word) {
+    static const char plain[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./,:=";
+    if (*word && !word[strspn(word, plain)]) {
+        fputs(word, out);
+        return;
+    }
+    fputc('\'', out);
+    for (; *word; word++)
+        if (*word == '\'')
+            fputs("'\\''", out);
+        else
+            fputc(*word, out);
+    fputc('\'', out);
+}
+
+static void write_option(FILE *out, const char *option, const char *value) {
+    if (!value)
+        return;
+    fprintf(out, " --%s ", option);
+    write_shell_word(out, value);
+}
+
+static void write_switch(FILE *out, const char *option, bool is_on) {
+    if (is_on)
+        fprintf(out, " --%s", option);
+}
+
+static void write_conversion_options(FILE *out, const fpa_conversion *c) {
+    write_option(out, "from", c->from.name);
+    write_option(out, "to", c->to.name);
+    write_option(out, "round", fpa_rounding_names[c->round]);
+    write_option(out, "overflow", fpa_overflow_names[c->overflow]);
+    if (c->flush != FPA_FLUSH_NONE || c->profile)
+        write_option(out, "flush", fpa_flush_names[c->flush]);
+    if (c->tininess != FPA_TINY_AFTER || (c->profile && c->has_flags))
+        write_option(out, "tininess", fpa_tininess_names[c->tininess]);
+    if (c->fixes_nan)
+        write_option(out, "nan", fpa_code_text(&c->to, c->nan_code).text);
+    write_option(out, "via", c->has_via ? c->via.name : NULL);
+    write_option(out, "profile", c->profile);
+    if (fpa_is_stochastic(c) && c->random.align != FPA_ALIGN_DROPPED)
+        fprintf(out, " --random-bits %d", c->random.bits);
+    if (fpa_takes_words(c))
+        write_option(out, "random-align", fpa_random_align_names[c->random.align]);
+    write_switch(out, "own-random", fpa_draws_words(c));
+    write_switch(out, "packed", c->packed);
+    write_switch(out, "qdq", c->qdq);
+    write_switch(out, "faithful", c->faithful);
+    write_switch(out, "flags", c->has_flags);
+}
+
+static void write_subject_options(FILE *out, const fpa_subject_facts *subject) {
+    write_option(out, "isa", subject->isa);
+    write_option(out, "lib", subject->library);
+    write_option(out, "symbol", subject->symbol);
+    write_option(out, "signature", subject->signature);
+    write_option(out, "cmd", subject->command);
+    write_switch(out, "hex", subject->hex);
+    write_option(out, "python", subject->python);
+    write_option(out, "array", subject->array);
+    write_option(out, "device", subject->device);
+    write_option(out, "cuda", subject->cuda);
+    if (subject->multiple > 1)
+        fprintf(out, " --multiple %zu", subject->multiple);
+    write_switch(out, "all-environments", subject->all_environments && !subject->isa);
+}
+
+/* One input that is enough to fail the check, or NULL. */
+static const fpa_example *lone_failure(const fpa_check *check) {
+    const fpa_finding *main = check->stages[fpa_check_main_stage(check)].finding;
+    if (main && main->first_fails_alone)
+        return &main->wrong.items[0];
+    for (const fpa_stage_result *s = check->stages; s < check->stages + FPA_STAGE_COUNT; s++)
+        if (s->finding && s->finding->has_culprit)
+            return &s->finding->culprit;
+    return NULL;
+}
+
+/* One input if that is enough, or else the lowest level that has a failing stage. */
+static void write_reach(FILE *out, const fpa_check *check, const fpa_settings *settings) {
+    const fpa_conversion *c = &check->conversion;
+    const fpa_example given = {settings->input, .random = c->random.word};
+    const fpa_example *one = settings->has_input ? &given : lone_failure(check);
+    if (one) {
+        write_option(out, "input", fpa_code_text(&c->from, one->input).text);
+        if (fpa_takes_words(c))
+            fprintf(out, " --random 0x%08" PRIx32, one->random);
+        return;
+    }
+    write_switch(out, "huge", check->stages[FPA_STAGE_HUGE].tally.failures > 0);
+    fpa_level level = FPA_STANDARD;
+    for (int stage = 0; stage < FPA_STAGE_COUNT; stage++)
+        if (stage != FPA_STAGE_SWEEP && check->stages[stage].tally.failures > 0)
+            level = FPA_QUICK;
+    fprintf(out, " --level %s --seed 0x%" PRIx64, fpa_level_names[level], settings->seed);
+}
+
+void fpa_write_check_command(FILE *out, const char *program, const fpa_conversion *conversion,
+                             const fpa_subject_facts *subject) {
+    write_shell_word(out, program);
+    fputs(" check", out);
+    write_conversion_options(out, conversion);
+    write_subject_options(out, subject);
+}
+
+void fpa_write_replay(FILE *out, const fpa_check *check, const fpa_settings *settings,
+                      const char *program) {
+    fpa_write_check_command(out, program, &check->conversion, &check->subject);
+    if (settings->timeout)
+        fprintf(out, " --timeout %u", settings->timeout);
+    if (settings->has_tolerance)
+        fprintf(out, " --ranks %" PRIu64, settings->ranks);
+    write_reach(out, check, settings);
+}

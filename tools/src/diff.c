@@ -1,0 +1,152 @@
+#include <fpassay/diff.h>
+
+#include <fpassay/json.h>
+#include <fpassay/report.h>
+#include <fpassay/run_table.h>
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { FORMAT_VERSION = 1 };
+
+static bool has_one_nan(const fpa_format *f) {
+    return f->nan == FPA_NAN_NEG_ZERO || (f->nan == FPA_NAN_TOP && f->sign == FPA_SIGN_NONE);
+}
+
+static bool is_within(const fpa_conversion *c, const fpa_answer *a, const fpa_answer *b) {
+    const bool only_nan_is_added = a->also == FPA_ALSO_ANY_NAN && has_one_nan(&c->to);
+    return fpa_answer_allows(c, b, a->code) && fpa_answer_allows(c, b, a->alternative) &&
+           (a->also <= b->also ||
+            (only_nan_is_added && fpa_answer_allows(c, b, fpa_nan_code(&c->to, false))));
+}
+
+static bool allows_one_of(const fpa_conversion *c, const fpa_answer *a, const fpa_answer *b) {
+    return fpa_answer_allows(c, a, b->code) || fpa_answer_allows(c, a, b->alternative);
+}
+
+static bool mean_the_same(fpa_value a, fpa_value b) {
+    if (fpa_is_nan(a.kind) || fpa_is_nan(b.kind))
+        return fpa_is_nan(a.kind) && fpa_is_nan(b.kind);
+    return a.negative == b.negative &&
+           (fpa_is_finite(a.kind) ? fpa_values_equal(a, b) : a.kind == b.kind);
+}
+
+static bool differ(const fpa_conversion sides[2], fpa_difference *range) {
+    const fpa_answer *a = &range->answers[0], *b = &range->answers[1];
+    if (strcmp(sides[0].to.name, sides[1].to.name) == 0) {
+        range->can_agree =
+            allows_one_of(sides, a, b) || allows_one_of(sides, b, a) || (a->also && b->also);
+        return !is_within(sides, a, b) || !is_within(sides, b, a);
+    }
+    const bool a_is_open = a->also == FPA_ALSO_ANY_CODE, b_is_open = b->also == FPA_ALSO_ANY_CODE;
+    if (a_is_open || b_is_open)
+        return a_is_open != b_is_open;
+    return !mean_the_same(fpa_decode(&sides[0].to, a->code), fpa_decode(&sides[1].to, b->code));
+}
+
+static void walk(fpa_diff *diff, const fpa_run_table tables[2]) {
+    const fpa_format *from = &diff->sides[0].from;
+    const uint64_t step = UINT64_C(1) << from->pad_bits, end = fpa_format_last_index(from) * step;
+    size_t runs[2] = {0, 0};
+    for (fpa_difference range = {0};; range = (fpa_difference){.first = range.last + step}) {
+        range.last = end;
+        for (int side = 0; side < 2; side++) {
+            const fpa_run_table *table = &tables[side];
+            const size_t run = runs[side] = fpa_run_table_find(table, range.first, runs[side]);
+            range.answers[side] = table->runs[run].answer;
+            if (run + 1 < table->count && table->runs[run + 1].first - step < range.last)
+                range.last = table->runs[run + 1].first - step;
+        }
+        if (differ(diff->sides, &range))
+            diff->ranges[diff->count++] = range;
+        if (range.last == end)
+            return;
+    }
+}
+
+bool fpa_diff_find(fpa_diff *diff, fpa_error *error) {
+    fpa_run_table tables[2] = {{0}};
+    diff->count = 0;
+    diff->ranges = NULL;
+    if (fpa_run_table_build(&diff->sides[0], &tables[0], error) &&
+        fpa_run_table_build(&diff->sides[1], &tables[1], error)) {
+        diff->ranges = calloc(tables[0].count + tables[1].count, sizeof *diff->ranges);
+        if (diff->ranges)
+            walk(diff, tables);
+        else
+            fpa_fail(error, "out of memory for the differences");
+    }
+    fpa_run_table_free(&tables[0]);
+    fpa_run_table_free(&tables[1]);
+    return diff->ranges;
+}
+
+static uint64_t inputs_in(const fpa_diff *diff, const fpa_difference *range) {
+    return ((range->last - range->first) >> diff->sides[0].from.pad_bits) + 1;
+}
+
+static void write_answer(FILE *out, const fpa_conversion *c, const fpa_answer *answer) {
+    const fpa_text others = fpa_answer_others_text(c, answer);
+    if (answer->also == FPA_ALSO_ANY_CODE)
+        fputs("any code", out);
+    else
+        fprintf(out, "%s%s%s", fpa_code_and_value_text(&c->to, answer->code).text,
+                others.text[0] ? " " : "", others.text);
+}
+
+static void write_diff(FILE *out, const fpa_diff *diff) {
+    uint64_t inputs = 0, can_agree = 0;
+    for (int side = 0; side < 2; side++) {
+        fprintf(out, "%c: ", 'A' + side);
+        fpa_write_conversion(out, &diff->sides[side]);
+        fputc('\n', out);
+    }
+    const fpa_format *from = &diff->sides[0].from;
+    for (const fpa_difference *r = diff->ranges; r < diff->ranges + diff->count; r++) {
+        fprintf(out, "  %s", fpa_code_and_value_text(from, r->first).text);
+        if (r->last != r->first)
+            fprintf(out, " to %s, %s inputs", fpa_code_and_value_text(from, r->last).text,
+                    fpa_count_text(inputs_in(diff, r)).text);
+        for (int side = 0; side < 2; side++) {
+            fputs(side ? "; B " : ": A ", out);
+            write_answer(out, &diff->sides[side], &r->answers[side]);
+        }
+        fputc('\n', out);
+        inputs += inputs_in(diff, r);
+        can_agree += r->can_agree ? inputs_in(diff, r) : 0;
+    }
+    fprintf(out, "Inputs treated differently: %s.", fpa_count_text(inputs).text);
+    if (can_agree > 0)
+        fprintf(out, " On %s of them, one result can suit both.", fpa_count_text(can_agree).text);
+    fputc('\n', out);
+}
+
+void fpa_diff_text(FILE *out, const fpa_diff *diffs, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        fputs(i ? "\n" : "", out);
+        write_diff(out, &diffs[i]);
+    }
+}
+
+static json_t *diff_json(const fpa_diff *diff) {
+    const fpa_conversion *a = &diff->sides[0], *b = &diff->sides[1];
+    json_t *ranges = json_array();
+    for (const fpa_difference *r = diff->ranges; r < diff->ranges + diff->count; r++)
+        ranges = fpa_json_append(
+            ranges,
+            json_pack("{so so so ss? so ss? sb}", "first", fpa_code_json(&a->from, r->first),
+                      "last", fpa_code_json(&a->from, r->last), "a",
+                      fpa_answer_json(a, &r->answers[0]), "a_also",
+                      fpa_also_name(r->answers[0].also), "b", fpa_answer_json(b, &r->answers[1]),
+                      "b_also", fpa_also_name(r->answers[1].also), "can_agree", r->can_agree));
+    return json_pack("{so so so}", "a", fpa_conversion_json(a), "b", fpa_conversion_json(b),
+                     "ranges", ranges);
+}
+
+bool fpa_diff_json(FILE *out, const fpa_diff *diffs, size_t count, fpa_error *error) {
+    json_t *list = json_array();
+    for (size_t i = 0; i < count; i++)
+        list = fpa_json_append(list, diff_json(&diffs[i]));
+    return fpa_json_write(
+        out, json_pack("{si so}", "format_version", FORMAT_VERSION, "diffs", list), error);
+}
