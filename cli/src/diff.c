@@ -59,7 +59,8 @@ static bool add_diff(const arguments sides[2], diffs *all, fpa_error *error) {
 }
 
 /* Each listed target that is narrower than the source, and that the profiles both speak of. */
-static bool add_every_diff(arguments sides[2], diffs *all, fpa_error *error) {
+static bool add_every_diff(const arguments given[2], diffs *all, fpa_error *error) {
+    arguments sides[2] = {given[0], given[1]};
     fpa_conversion c = {0};
     if (!sides[0].profile.label && !sides[1].profile.label)
         return fpa_fail(error, "diff needs --to, unless a side names a profile");

@@ -95,7 +95,7 @@ static bool read_option(int argc, char **argv, option_set taken, arguments *args
 bool read_arguments(int argc, char **argv, option_set taken, arguments *args, fpa_error *error) {
     /* Unlike setting it to 1, this makes getopt forget an earlier command line. */
     optind = 0;
-    getopt(1, argv, "+");
+    (void)getopt(1, argv, "+");
     opterr = 0;
     args->words = argv + 1;
     for (bool options_ended = false; optind < argc;) {

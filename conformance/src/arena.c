@@ -7,10 +7,16 @@
 /* A whole number of pages on every system, and wide enough to catch a far overrun. */
 enum { GUARD = 1 << 16 };
 
+void fpa_unmap(void *start, size_t size, bool was_lent) {
+    const int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED;
+    if (!was_lent || mmap(start, size, PROT_READ | PROT_WRITE, flags, -1, 0) == MAP_FAILED)
+        munmap(start, size);
+}
+
 void fpa_arena_free(arena *a) {
     if (a->start)
-        munmap(a->start - GUARD, (size_t)(a->end - a->start) + GUARD + GUARD);
-    *a = (arena){0};
+        fpa_unmap(a->start - GUARD, (size_t)(a->end - a->start) + GUARD + GUARD, a->is_lent);
+    a->start = a->end = NULL;
 }
 
 bool fpa_arena_reserve(arena *a, size_t size, fpa_error *error) {
@@ -22,6 +28,6 @@ bool fpa_arena_reserve(arena *a, size_t size, fpa_error *error) {
         mmap(NULL, GUARD + size + GUARD, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (all == MAP_FAILED || mprotect(all + GUARD, size, PROT_READ | PROT_WRITE) != 0)
         return fpa_fail(error, "cannot map %zu bytes: %s", size, strerror(errno));
-    *a = (arena){all + GUARD, all + GUARD + size};
+    a->start = all + GUARD, a->end = a->start + size;
     return true;
 }

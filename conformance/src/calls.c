@@ -3,7 +3,6 @@
 #include "fp_controls.h"
 
 #include <fenv.h>
-#include <stdlib.h>
 
 /* Loading may import a large framework from a cold disk. */
 enum { OPENING_TIMEOUTS = 10, TIMEOUTS_IN_A_PROBE = 8, NO_SUCH_FLAGS = 0xff };
@@ -53,9 +52,9 @@ static fpa_call_status probe(trial *t, const fpa_call *whole, size_t first, size
     const size_t n = fpa_trial_whole_length(t, count);
     const fpa_codes all = {fpa_input_bits(t->conversion), whole->n, (unsigned char *)whole->src};
     /* Room for the widest input and result, a word and the flags of each. */
-    unsigned char *bytes = calloc(n + SPARE_BYTES, 8 + 8 + 4 + 1);
-    if (!bytes)
+    if (!fpa_arena_reserve(&t->part, (n + SPARE_BYTES) * (8 + 8 + 4 + 1), &t->error))
         return FPA_CALL_IMPOSSIBLE;
+    unsigned char *bytes = t->part.start;
     const fpa_codes src = {all.bits, n, bytes};
     uint32_t *words = (uint32_t *)(bytes + 16 * n);
     for (size_t i = 0; i < n; i++) {
@@ -69,9 +68,7 @@ static fpa_call_status probe(trial *t, const fpa_call *whole, size_t first, size
                            .n = n,
                            .patience = whole->patience};
     fpa_error unused;
-    const fpa_call_status status = hand_over(t, &part, &unused);
-    free(bytes);
-    return status;
+    return hand_over(t, &part, &unused);
 }
 
 /* The subject died in this call before. If one input is to blame, it dies again on that one. */

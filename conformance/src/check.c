@@ -49,7 +49,7 @@ bool fpa_check_run(const fpa_request *request, fpa_results *results, fpa_error *
         return false;
     const double start = fpa_seconds_now();
     const size_t count = request->conversion_count * request->subject_count;
-    if (count == 0)
+    if (request->conversion_count == 0 || request->subject_count == 0)
         return fpa_fail(error, "there is nothing to check");
     fpa_check *checks = calloc(count, sizeof *checks);
     if (!checks)

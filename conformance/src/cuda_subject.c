@@ -5,6 +5,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -14,11 +15,10 @@ typedef struct {
 } converter;
 
 static const fpa_cuda_library *load(const char *path, fpa_error *error) {
-    const union {
-        void *address;
-        const fpa_cuda_library *(*functions)(void);
-    } found = {fpa_find_function(path, "fpa_cuda_functions", error)};
-    return found.address ? found.functions() : NULL;
+    void *address = fpa_find_function(path, "fpa_cuda_functions", error);
+    const fpa_cuda_library *(*functions)(void);
+    memcpy(&functions, &address, sizeof functions);
+    return address ? functions() : NULL;
 }
 
 static fpa_call_status run(void *state, const fpa_call *call, fpa_error *why) {

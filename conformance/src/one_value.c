@@ -45,13 +45,14 @@ static uint64_t sign_extended(uint64_t code, int bits) {
 
 static inline uint64_t call_once(const function *f, uint64_t code, uintptr_t second,
                                  uintptr_t third) {
-    const union {
+    union {
         void *address;
         uint64_t (*integers)(uint64_t, uintptr_t, uintptr_t);
         uint64_t (*from_floating)(double, uintptr_t, uintptr_t);
         double (*to_floating)(uint64_t, uintptr_t, uintptr_t);
         double (*floating)(double, uintptr_t, uintptr_t);
-    } as = {f->address};
+    } as;
+    memcpy(&as, &f->address, sizeof as);
     union {
         uint64_t bits;
         double floating;

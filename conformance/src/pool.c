@@ -226,6 +226,7 @@ static bool run_in_process(const plan *work, outcome_taker *take, void *context,
     fegetenv(&callers);
     call_record call = {0};
     trial t = {.plan = work, .call = &call};
+    t.src.is_lent = t.random.is_lent = t.part.is_lent = true;
     bool going = true;
     for (size_t i = 0; going && i < work->job_count; i++) {
         outcome result = {.job = i};

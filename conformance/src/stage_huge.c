@@ -42,9 +42,9 @@ static bool map_array(trial *t, int bits, size_t n, long_array *a) {
     return mapped;
 }
 
-static void unmap_array(const long_array *a) {
+static void unmap_array(const long_array *a, bool was_lent) {
     if (a->reserved)
-        munmap(a->reserved, 3 * a->chunks * a->chunk_size);
+        fpa_unmap(a->reserved, 3 * a->chunks * a->chunk_size, was_lent);
 }
 
 static fpa_codes chunk_of(const long_array *a, size_t chunk) {
@@ -84,8 +84,8 @@ static bool call_with(trial *t, const batch *vectors, size_t n) {
     if (ran)
         visit_chunks(t, vectors, &src, &dst, true);
     t->accepted_poison = false;
-    unmap_array(&src);
-    unmap_array(&dst);
+    unmap_array(&src, t->src.is_lent);
+    unmap_array(&dst, false);
     return ran;
 }
 

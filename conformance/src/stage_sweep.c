@@ -22,9 +22,12 @@ __attribute__((target_clones("avx512f", "avx2", "default")))
 static void
 count_up(uint32_t *codes, size_t n, uint32_t first, uint32_t mask) {
     enum { STEP = 64 }; /* n is a multiple of it */
-    for (size_t done = 0; done < n; done += STEP, first += STEP)
+    /* From the end, which the subject read last, and so a cache still holds. */
+    for (size_t at = n; at > 0;) {
+        at -= STEP;
         for (uint32_t i = 0; i < STEP; i++)
-            codes[done + i] = (first & mask) + i;
+            codes[at + i] = ((first + (uint32_t)at) & mask) + i;
+    }
 }
 
 static size_t end_in_piece(const fpa_stretch *stretch, uint64_t first, size_t count) {

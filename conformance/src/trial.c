@@ -30,7 +30,7 @@ static stage_function *const stages[FPA_STAGE_COUNT] = {
 const call_sizes *fpa_trial_sizes(const trial *t) {
     static const call_sizes sizes[] = {
         [FPA_NATIVE] = {1 << 12, 1 << 13, SIZE_MAX, 0, true},
-        [FPA_HOSTED] = {1 << 19, 1 << 18, 1 << 12, 1, true},
+        [FPA_HOSTED] = {1 << 19, 1 << 18, 1 << 10, 1, true},
         [FPA_EXTERNAL] = {1 << SLICE_BITS, 1 << SLICE_BITS, 8, 1, false},
     };
     return &sizes[t->subject->kind];
@@ -92,7 +92,8 @@ void fpa_trial_free(trial *t) {
     forget_check(t);
     fpa_batches_free(&t->held);
     free(t->unsorted.items);
-    arena *const arenas[] = {&t->src, &t->dst, &t->random, &t->flags, &t->inputs, &t->usual};
+    arena *const arenas[] = {&t->src,  &t->dst,    &t->random, &t->flags,
+                             &t->part, &t->inputs, &t->usual};
     for (size_t i = 0; i < sizeof arenas / sizeof arenas[0]; i++)
         fpa_arena_free(arenas[i]);
 }

@@ -34,8 +34,8 @@ struct trial {
     const fpa_request *request;
     call_record *call;
     batches held;
-    arena src, dst, random, flags; /* the subject's arrays */
-    arena inputs, usual;           /* ours, which it never sees */
+    arena src, dst, random, flags, part; /* the subject's arrays */
+    arena inputs, usual;                 /* ours, which it never sees */
     const job *job;
     const fpa_subject *subject;
     const fpa_conversion *conversion;

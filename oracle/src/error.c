@@ -3,7 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-bool fpa_fail(fpa_error *error, const char *format, ...) {
+void fpa_set_error(fpa_error *error, const char *format, ...) {
     fpa_error next;
     va_list arguments;
     va_start(arguments, format);
@@ -12,5 +12,4 @@ bool fpa_fail(fpa_error *error, const char *format, ...) {
     vsnprintf(next.message, sizeof next.message, format, arguments);
     va_end(arguments);
     *error = next;
-    return false;
 }

@@ -16,7 +16,7 @@ static const char built_in[] = {
 void fpa_profile_close(fpa_profile *profile) {
     json_decref(profile->document);
     free(profile->text);
-    *profile = (fpa_profile){0};
+    memset(profile, 0, sizeof *profile);
 }
 
 static json_t *rows_of(const fpa_profile *profile) {

@@ -41,26 +41,30 @@ class Caller:
             _arrays.as_tensor(numpy.zeros(1, "u1"), None).to(self.device or "cpu")
         self.held: Any = None
         # A sweep makes thousands of calls on the same memory.
-        self.wrap = functools.lru_cache(maxsize=2)(self.wrap_afresh)
+        self.wrap = functools.lru_cache(maxsize=1)(self.wrap_afresh)
 
-    def wrap_afresh(self, kind: str, address: int, bits: int, n: int, fmt: c.Format | None) -> Any:
+    def array_at(self, kind: str, address: int, bits: int, n: int, fmt: c.Format | None) -> Any:
         memory = (ctypes.c_ubyte * ((bits * n + 7) // 8)).from_address(address)
         codes = self.np.frombuffer(memoryview(memory), f"u{max(bits // 8, 1)}")
         if kind == "torch":
             return self.arrays.as_tensor(codes, fmt)
         return self.arrays.as_numpy(codes, fmt) if fmt and kind == "numpy" else codes
 
-    def argument(self, kind: str, address: int, bits: int, n: int, fmt: c.Format | None) -> Any:
-        """A new object each time, since the function may reshape it."""
-        array = self.wrap(kind, address, bits, n, fmt)
-        if kind != "torch":
-            return array.view()
-        return array.detach().to(self.device) if self.device else array.detach()
+    def wrap_afresh(self, kind: str, src: int, random: int, n: int) -> list[Any]:
+        fmt = self.source if self.input_bits >= 8 else None
+        words = [self.array_at(kind, random, 32, n, None)] if random else []
+        return [self.array_at(kind, src, self.input_bits, n, fmt), *words]
 
     def call_with(self, kind: str, src: int, random: int, n: int) -> Any:
-        fmt = self.source if self.input_bits >= 8 else None
-        words = [self.argument(kind, random, 32, n, None)] if random else []
-        return self.function(self.argument(kind, src, self.input_bits, n, fmt), *words)
+        arrays = self.wrap(kind, src, random, n)
+        # New objects each time, since the function may reshape them.
+        if kind == "torch" and self.device:
+            return self.function(*(array.detach().to(self.device) for array in arrays))
+        if kind == "torch":
+            return self.function(*map(type(arrays[0]).detach, arrays))
+        # Overflow and NaN are what is being tested, so NumPy's warnings about them are noise.
+        with self.np.errstate(all="ignore"):
+            return self.function(*map(self.np.ndarray.view, arrays))
 
     def call(self, src: int, random: int, n: int) -> Any:
         if self.kind:
@@ -148,9 +152,7 @@ class Subject:
         if self.interruption or not self.caller:
             return
         try:
-            # Overflow and NaN are what is being tested, so NumPy's warnings about them are noise.
-            with self.caller.np.errstate(all="ignore"):
-                self.caller.run(src, random, dst, flags, n, lent)
+            self.caller.run(src, random, dst, flags, n, lent)
             status[0] = c.RETURNED
         except WrongResult as problem:
             why[0].set(str(problem), PROBLEM_ROOM)

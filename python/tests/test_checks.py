@@ -79,6 +79,12 @@ def test_a_function_that_cannot_be_judged_fails(kernel, says):
     assert not result and says in result.report
 
 
+def test_an_input_that_was_kept_can_still_be_read():
+    kept = []
+    assert not quick(lambda x: kept.append(x), "f16")
+    assert all(array.view("u2").sum() == 0 for array in kept)
+
+
 def test_an_interruption_ends_the_check():
     def kernel(x):
         raise KeyboardInterrupt
@@ -100,8 +106,8 @@ def add_and_cut(codes, words):
 
 def test_random_words_from_the_runner():
     options = {"round": "sr-a", "array": "codes"}
-    assert quick(add_and_cut, "f16", "e5m2", random_bits=8, **options).exhaustive
-    assert quick(add_and_cut, "f16", "e5m2", random_bits=8, **options)
+    right = quick(add_and_cut, "f16", "e5m2", random_bits=8, **options)
+    assert right.passed and right.exhaustive
     wrong = quick(add_and_cut, "f16", "e5m2", random_bits=8, random_align="high", **options)
     assert "equals sr-a with" in wrong.report and wrong.faults == ["stochastic-bias"]
 

@@ -14,7 +14,7 @@ import casts
 import fpassay
 import numpy as np
 
-PIECE, ROUNDS = 1 << 19, 5
+PIECE, ROUNDS = 1 << 19, 7
 
 
 def seconds_alone(cast: casts.Cast, wrap: Callable[[Any], Any]) -> float:

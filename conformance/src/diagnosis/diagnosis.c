@@ -127,9 +127,10 @@ static verdict verdict_on(trial *t, const mistake *m, uint64_t input) {
         v.fault = FPA_WRONG_FLAGS;
     else if (t->known.theory && t->known.theory->no_theory)
         v.fault = FPA_UNEXPLAINED;
+    else if (t->known.theory && t->job->stage < FPA_STAGE_SHUFFLED)
+        v.fault = fault_in_first_try(t, m, input);
     else
-        v.fault = t->job->stage >= FPA_STAGE_SHUFFLED ? fault_in_retry(t, m)
-                                                      : fault_in_first_try(t, m, input);
+        v.fault = fault_in_retry(t, m);
     return v;
 }
 
@@ -168,7 +169,7 @@ void fpa_diagnose_later(trial *t, const mistake *found) {
         last->count += found->count;
         return;
     }
-    if (list->count == list->capacity) {
+    if (!list->items || list->count == list->capacity) {
         const size_t capacity = 2 * list->capacity + 256;
         mistake *items = realloc(list->items, capacity * sizeof *items);
         if (!items) {

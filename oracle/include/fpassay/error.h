@@ -9,6 +9,10 @@ typedef struct {
 } fpa_error;
 
 /* Sets the message and returns false. The arguments may include error->message itself. */
-bool fpa_fail(fpa_error *error, const char *format, ...) __attribute__((format(printf, 2, 3)));
+#define fpa_fail(...) (fpa_set_error(__VA_ARGS__), fpa_false())
+void fpa_set_error(fpa_error *error, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* Inline, so that the compiler and the linter see the result; a call, so that it may go unused. */
+static inline bool fpa_false(void) { return false; }
 
 #endif

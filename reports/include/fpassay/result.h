@@ -59,17 +59,17 @@ typedef struct {
 
 typedef struct {
     fpa_examples wrong; /* but none that only repeats a mistake of the values stage */
-    bool first_fails_alone;
+    fpa_examples open;  /* what the subject did where any code passes */
+    fpa_example culprit;
+    fpa_bias bias;
+    fpa_diagnosis diagnosis;
     char setting[160];         /* the call that gave the first wrong result */
     char problem[320];         /* the first failure that is not a wrong result */
     char problem_setting[160]; /* the call that it happened in, if there was one */
-    bool lost_counts;          /* a worker died, and its piece of work is not in the tally */
-    fpa_examples open;         /* what the subject did where any code passes */
     bool has_culprit;          /* the problem comes from the input `culprit` */
-    fpa_example culprit;
+    bool first_fails_alone;
+    bool lost_counts;      /* some work was cut short, and is not in the tally */
     bool tried_every_word; /* each input of the stage was tried with each R */
-    fpa_bias bias;
-    fpa_diagnosis diagnosis;
 } fpa_finding;
 
 typedef struct {
