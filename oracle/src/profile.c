@@ -23,20 +23,28 @@ static json_t *rows_of(const fpa_profile *profile) {
     return json_object_get(profile->document, "conversions");
 }
 
+static const char *text_of(const fpa_profile *profile, const char *key) {
+    const char *text = json_string_value(json_object_get(profile->document, key));
+    return text ? text : "";
+}
+
 static bool read_heading(fpa_profile *p, fpa_error *error) {
-    json_error_t why;
-    json_t *aliases = NULL;
-    int version;
-    p->summary = p->source = "";
-    if (json_unpack_ex(p->document, &why, 0, "{si}", "format_version", &version) != 0)
-        return fpa_fail(error, "%s", why.text);
-    if (version != FORMAT_VERSION)
-        return fpa_fail(error, "format_version is %d; this release reads %d", version,
-                        FORMAT_VERSION);
-    if (json_unpack_ex(p->document, &why, 0, "{si ss s?o s?s s?s s[*] !}", "format_version",
-                       &version, "name", &p->name, "aliases", &aliases, "summary", &p->summary,
-                       "source", &p->source, "conversions") != 0)
-        return fpa_fail(error, "%s", why.text);
+    static const profile_key keys[] = {{"format_version", JSON_INTEGER, true},
+                                       {"name", JSON_STRING, true},
+                                       {"aliases", JSON_ARRAY, false},
+                                       {"summary", JSON_STRING, false},
+                                       {"source", JSON_STRING, false},
+                                       {"conversions", JSON_ARRAY, true},
+                                       {0}};
+    const json_t *version = json_object_get(p->document, "format_version");
+    if (json_is_integer(version) && json_integer_value(version) != FORMAT_VERSION)
+        return fpa_fail(error, "format_version is %lld; this release reads %d",
+                        (long long)json_integer_value(version), FORMAT_VERSION);
+    if (!fpa_check_keys(p->document, keys, error))
+        return false;
+    p->name = text_of(p, "name"), p->summary = text_of(p, "summary");
+    p->source = text_of(p, "source");
+    const json_t *aliases = json_object_get(p->document, "aliases");
     for (size_t i = 0; i < json_array_size(aliases); i++) {
         const char *alias = json_string_value(json_array_get(aliases, i));
         const size_t used = strlen(p->aliases);

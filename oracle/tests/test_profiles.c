@@ -55,6 +55,8 @@ static const struct {
     {"",                                                    "line 1"},
     {"{\n\"name\": \"x\",\n}",                              "line 3"},
     {"{\"format_version\": 2}",                             "format_version is 2"},
+    {"{\"format_version\": 1.0}",                           "format_version takes a whole number"},
+    {ROW("\"note\": \"x\""),                                "conversion 1: to is missing"},
     {ROW(E2M1 "\"rounding\": [\"rtz\"]"),                   "rounding"},
     {ROW(E2M1 "\"round\": \"rtz\""),                        "round takes a list"},
     {ROW(E2M1 "\"round\": [\"rne\", \"up\"]"),              "conversion 1: round: 'up'"},
