@@ -3,7 +3,7 @@ fpa_room(fpassay_conformance
           filter.c job.c judge.c library_subject.c one_value.c own_subjects.c pool.c
           python_subject.c selection.c stage_bias.c stage_buffers.c stage_environments.c
           stage_huge.c stage_random_words.c stage_ranks.c stage_sweep.c stage_values.c symbol.c
-          trial.c worker.c
+          telling_inputs.c trial.c worker.c
           diagnosis/diagnosis.c diagnosis/fit.c diagnosis/guesses.c diagnosis/marks.c
           diagnosis/model.c diagnosis/site.c diagnosis/steadiness.c
           identify/identify.c identify/matching.c

@@ -53,6 +53,8 @@ static bool add_diff(const arguments sides[2], diffs *all, fpa_error *error) {
         fpa_selection selection;
         if (!read_selection(&sides[i], &selection, error))
             return false;
+        if (fpa_is_stochastic(&selection.like))
+            return fpa_fail(error, "diff takes no stochastic mode, whose results follow its words");
         diff->sides[i] = selection.like;
     }
     return fpa_diff_find(diff, error) && ++all->count;

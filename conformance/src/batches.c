@@ -1,5 +1,7 @@
 #include "batches.h"
 
+#include "telling_inputs.h"
+
 #include <fpassay/inputs.h>
 
 enum {
@@ -77,6 +79,9 @@ static bool make_inputs(batches *held, batch_kind kind, const fpa_request *reque
         return make_inputs(held, QUICK_BATCH, request, error) &&
                fpa_shuffled_inputs(&c->from, quick, seed, shuffled_count(request, quick->count),
                                    inputs, error);
+    case TELLING_BATCH:
+        return make_inputs(held, QUICK_BATCH, request, error) &&
+               fpa_telling_inputs(c, quick, inputs, error);
     case LADDER_BATCH: return fpa_ladder_inputs(c, seed, inputs, error);
     default:
         return make_inputs(held, LADDER_BATCH, request, error) &&

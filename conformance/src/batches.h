@@ -14,6 +14,7 @@ typedef struct {
 typedef enum {
     QUICK_BATCH,
     SHUFFLED_BATCH,
+    TELLING_BATCH,
     LADDER_BATCH,
     EXACT_BATCH, /* the rungs of the ladder whose values the target has */
     BATCH_KINDS

@@ -49,6 +49,7 @@ typedef struct {
     atomic_ullong steps; /* odd while the subject has control */
     uint64_t calls;      /* in this job, this one included */
     double patience;     /* the seconds that it may take */
+    bool has_overrun;    /* earlier in this job, which a death would lose */
     bool is_opening;
     bool is_hunting; /* the call holds one input alone */
     size_t n;

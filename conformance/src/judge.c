@@ -24,18 +24,29 @@ static bool was_counted(trial *t, uint64_t input) {
     return counted;
 }
 
-/* The oracle's flags are those of the usual result, or of any that `also` adds in its place. */
+/* The oracle's flags are those of the usual result, or of any that `also` adds in its place.
+ * Another result may overflow or underflow where that does not, but it is no more exact and no less
+ * valid. */
 static bool has_right_flags(const fpa_conversion *c, const fpa_example *example) {
     const fpa_answer *want = &example->want;
+    const fpa_format *result = fpa_result_format(c);
     if (!c->has_flags || example->flags == want->flags)
         return true;
-    return example->got != want->code && want->also != FPA_ALSO_ANY_CODE &&
-           !fpa_is_nan(fpa_decode(fpa_result_format(c), want->code).kind);
+    if (example->got == want->code || want->also == FPA_ALSO_ANY_CODE ||
+        fpa_is_nan(fpa_decode(result, want->code).kind))
+        return false;
+    if (example->flags == FPA_INVALID)
+        return fpa_is_nan(fpa_decode(result, example->got).kind) && c->to.sign == FPA_SIGN_NONE;
+    const unsigned free_flags = FPA_UNDERFLOW | FPA_OVERFLOW | (~want->flags & FPA_INEXACT);
+    return ((example->flags ^ want->flags) & ~free_flags) == 0;
+}
+
+bool fpa_is_tolerated(const trial *t, uint64_t ranks) {
+    return t->request->settings.has_tolerance && ranks <= t->request->settings.ranks;
 }
 
 /* Counts a result that only the tolerance allows. */
 static bool is_accepted(trial *t, const fpa_example *example, uint64_t count, uint64_t *ranks) {
-    const fpa_settings *settings = &t->request->settings;
     *ranks = 0;
     if (fpa_answer_allows(t->conversion, &example->want, example->got))
         return has_right_flags(t->conversion, example);
@@ -44,7 +55,7 @@ static bool is_accepted(trial *t, const fpa_example *example, uint64_t count, ui
         return false;
     if (*ranks > t->tally.max_rank_distance)
         t->tally.max_rank_distance = *ranks;
-    const bool is_near = settings->has_tolerance && *ranks <= settings->ranks;
+    const bool is_near = fpa_is_tolerated(t, *ranks) && has_right_flags(t->conversion, example);
     t->tally.tolerated += is_near ? count : 0;
     return is_near;
 }

@@ -7,6 +7,8 @@
 /* `count` consecutive inputs from example->input on gave example->got. */
 void fpa_judge_result(trial *t, fpa_example example, uint64_t count);
 
+bool fpa_is_tolerated(const trial *t, uint64_t ranks);
+
 /* The first `count` results of the last call. */
 void fpa_judge_results(trial *t, const fpa_codes *inputs, const fpa_codes *usual,
                        const fpa_codes *got, size_t count);

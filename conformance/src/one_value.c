@@ -28,6 +28,7 @@ static const struct type {
     {"uint16_t", 16, UNSIGNED}, {"unsigned short", 16, UNSIGNED}, {"int16_t", 16, SIGNED},
     {"uint32_t", 32, UNSIGNED}, {"unsigned int", 32, UNSIGNED},   {"unsigned", 32, UNSIGNED},
     {"int32_t", 32, SIGNED},    {"int", 32, SIGNED},              {"uint64_t", 64, UNSIGNED},
+    {"int64_t", 64, SIGNED},
 };
 // clang-format on
 
@@ -78,11 +79,13 @@ static fpa_call_status run_each(void *state, const fpa_call *c, fpa_error *why) 
             c->flags[i] = 0, flags = (uintptr_t)&c->flags[i];
         const uint64_t result =
             call_once(&f, fpa_codes_get(&src, i), c->random ? c->random[i] : flags, flags);
-        if (result > low_bits(dst.bits)) {
+        const uint64_t code = result & low_bits(dst.bits);
+        const uint64_t widened = f.result->kind == SIGNED ? sign_extended(code, dst.bits) : code;
+        if (result != code && result != (widened & low_bits(f.result->bits))) {
             fpa_fail(why, "returned a number that does not fit %d bits", dst.bits);
             return FPA_CALL_FAILED;
         }
-        fpa_codes_set(&dst, i, result);
+        fpa_codes_set(&dst, i, code);
     }
     return FPA_CALL_RETURNED;
 }

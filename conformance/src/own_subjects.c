@@ -16,10 +16,18 @@ static fpa_call_status run_kernel(void *kernel, const fpa_call *call, fpa_error 
 
 static void close_kernel(void *kernel) { fpa_kernel_free(kernel); }
 
+static bool has_rules(const fpa_conversion *c) {
+    for (int which = 0; which < FPA_CASE_COUNT; which++)
+        if (c->rules[which][0].kind != FPA_GIVES_THE_USUAL)
+            return true;
+    return false;
+}
+
 /* The option that asks for what our kernels cannot do, or NULL. */
 static const char *lacking(const fpa_conversion *c) {
     return c->flush != FPA_FLUSH_NONE             ? "--flush"
            : c->fixes_nan                         ? "--nan"
+           : has_rules(c)                         ? "--profile with results of its own"
            : c->has_via                           ? "--via"
            : c->qdq                               ? "--qdq"
            : c->has_flags                         ? "--flags"

@@ -106,8 +106,10 @@ static void describe_death(const pool *p, const call_record *last, outcome *resu
     fpa_describe_call(last, &conversion_of(p, result->job)->from, finding->problem_setting,
                       sizeof finding->problem_setting);
     const fpa_stage stage = p->jobs[result->job].stage;
-    if (stage == FPA_STAGE_GUARD_PAGES && WIFSIGNALED(last->ending) &&
-        WTERMSIG(last->ending) == SIGSEGV)
+    if (last->has_overrun)
+        fpa_add_cause(&finding->diagnosis, FPA_OVERRUN, NULL, "wrote outside dst, and later died");
+    else if (stage == FPA_STAGE_GUARD_PAGES && WIFSIGNALED(last->ending) &&
+             WTERMSIG(last->ending) == SIGSEGV)
         fpa_add_cause(&finding->diagnosis, FPA_OVERRUN, NULL, "touched the page beside an array");
     else if (stage == FPA_STAGE_HUGE && last->n > INT32_MAX)
         fpa_add_cause(&finding->diagnosis, FPA_INDEX_OVERFLOW, NULL,

@@ -30,16 +30,17 @@ static bool is_worth_trying(const trial *t, size_t units) {
 
 /* Every short length that the subject takes, and at least four. */
 static bool try_lengths(trial *t, placement place) {
-    const batch *shuffled = trial_batch(t, SHUFFLED_BATCH);
-    if (!shuffled)
+    const batch *vectors =
+        trial_batch(t, fpa_trial_sizes(t)->tries_every_length ? SHUFFLED_BATCH : TELLING_BATCH);
+    if (!vectors)
         return false;
     const size_t step = t->subject->facts.multiple;
     for (size_t n = fpa_trial_sizes(t)->least_length * step; n <= LONGEST_SHORT || n <= 4 * step;
          n += step)
         if (is_worth_trying(t, n / step) &&
-            !fpa_attempt(t, (attempt){shuffled, 28 * n, n, .place = place}))
+            !fpa_attempt(t, (attempt){vectors, 28 * n, n, .place = place}))
             return false;
-    return try_long_lengths(t, (attempt){shuffled, .place = place});
+    return try_long_lengths(t, (attempt){vectors, .place = place});
 }
 
 bool fpa_stage_lengths(trial *t) { return try_lengths(t, IN_THE_OPEN); }

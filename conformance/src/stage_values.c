@@ -42,26 +42,43 @@ bool fpa_stage_values(trial *t) {
     return t->request->settings.has_input || note_open_choices(t);
 }
 
+/* No conversion gets 1 wrong, so if it goes wrong only in a remainder, that is not converted. */
+static bool try_plain_remainder(trial *t) {
+    const fpa_conversion *c = t->conversion;
+    uint64_t one =
+        fpa_round(&(fpa_conversion){.to = c->from}, (fpa_value){FPA_NORMAL, .significand = 1}).code;
+    uint64_t usual = fpa_golden_stretch(&t->held.golden, one).answer.code;
+    const batch plain = {{fpa_input_bits(c), 1, (unsigned char *)&one},
+                         {fpa_result_bits(c), 1, (unsigned char *)&usual}};
+    t->known.is_trying_plain = true;
+    const bool ran = fpa_attempt(t, (attempt){&plain, .n = fpa_trial_awkward_length(t, 1)});
+    t->known.is_trying_plain = false;
+    return ran;
+}
+
 /* In one call, since a kernel may take another path for a long array. */
 bool fpa_stage_shuffled(trial *t) {
     const batch *shuffled = trial_batch(t, SHUFFLED_BATCH);
-    return shuffled && fpa_attempt(t, (attempt){shuffled, .n = fpa_trial_awkward_length(
-                                                              t, shuffled->inputs.count)});
+    return shuffled && try_plain_remainder(t) &&
+           fpa_attempt(
+               t, (attempt){shuffled, .n = fpa_trial_awkward_length(t, shuffled->inputs.count)});
+}
+
+static bool try_alone(trial *t, batch_kind kind, size_t most_calls) {
+    const batch *vectors = trial_batch(t, kind);
+    const size_t n = fpa_trial_length(t, 1);
+    for (size_t i = 0; vectors && i < most_calls && i * n < vectors->inputs.count; i++)
+        if (!fpa_attempt(t, (attempt){vectors, i * n, .n = n}))
+            return false;
+    return vectors;
 }
 
 /* A kernel's tail is often a second implementation, which long calls never reach. */
 bool fpa_stage_one_by_one(trial *t) {
-    const batch *vectors =
-        trial_batch(t, t->request->settings.has_input ? QUICK_BATCH : SHUFFLED_BATCH);
-    if (!vectors)
-        return false;
-    const size_t n = fpa_trial_length(t, 1);
-    size_t count = vectors->inputs.count;
-    if (t->request->conversion_count > 1 && count > ALONE_AMONG_MANY)
-        count = ALONE_AMONG_MANY;
-    for (size_t first = 0; first < count && first / n < fpa_trial_sizes(t)->most_lone_calls;
-         first += n)
-        if (!fpa_attempt(t, (attempt){vectors, first, .n = n}))
-            return false;
-    return true;
+    if (t->request->settings.has_input)
+        return try_alone(t, QUICK_BATCH, 1);
+    const size_t most =
+        t->request->conversion_count > 1 ? ALONE_AMONG_MANY : fpa_trial_sizes(t)->most_lone_calls;
+    return (t->subject->kind == FPA_NATIVE || try_alone(t, TELLING_BATCH, SIZE_MAX)) &&
+           try_alone(t, SHUFFLED_BATCH, most);
 }

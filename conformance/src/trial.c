@@ -31,7 +31,7 @@ const call_sizes *fpa_trial_sizes(const trial *t) {
     static const call_sizes sizes[] = {
         [FPA_NATIVE] = {1 << 12, 1 << 13, SIZE_MAX, 0, true},
         [FPA_HOSTED] = {1 << 19, 1 << 18, 1 << 10, 1, true},
-        [FPA_EXTERNAL] = {1 << SLICE_BITS, 1 << SLICE_BITS, 8, 1, false},
+        [FPA_EXTERNAL] = {1 << SLICE_BITS, 1 << SLICE_BITS, 0, 1, false},
     };
     return &sizes[t->subject->kind];
 }
@@ -70,7 +70,7 @@ void fpa_trial_run(trial *t, const job *piece, outcome *result) {
     t->conversion = &t->request->conversions[piece->check / t->request->subject_count];
     t->tally = (fpa_tally){0};
     t->finding = (fpa_finding){0};
-    t->was_cut_short = t->has_hung = false;
+    t->was_cut_short = t->has_hung = t->call->has_overrun = false;
     t->unsorted.count = t->call->calls = 0;
     fpa_trial_setting(t, "");
     fpa_batches_turn_to(&t->held, t->conversion, &t->request->settings);
@@ -144,6 +144,7 @@ void fpa_trial_problem_in_call(trial *t, fpa_fault fault, const char *problem) {
     if (!t->finding.problem[0])
         fpa_describe_call(t->call, &t->conversion->from, t->finding.problem_setting,
                           sizeof t->finding.problem_setting);
+    t->call->has_overrun |= fault == FPA_OVERRUN;
     fpa_trial_problem(t, "%s", problem);
     fpa_add_cause(&t->finding.diagnosis, fault, NULL, fault == FPA_UNEXPLAINED ? "" : problem);
 }

@@ -24,8 +24,9 @@ typedef struct {
 
 /* What a worker has learnt about the check in hand. */
 typedef struct {
-    bool tried_values;     /* the values stage ran to its end here */
-    bool sought_culprit;   /* of a failed call */
+    bool tried_values;   /* the values stage ran to its end here */
+    bool sought_culprit; /* of a failed call */
+    bool is_trying_plain, skips_remainder;
     struct theory *theory; /* NULL until a wrong result needs explaining */
 } memory;
 
@@ -83,7 +84,7 @@ static inline const batch *trial_batch(trial *t, batch_kind kind) {
 /* How a kind of subject is called. */
 typedef struct {
     size_t sweep_piece, values_piece; /* elements in a call */
-    size_t most_lone_calls;           /* in the one-by-one stage */
+    size_t most_lone_calls;           /* of shuffled inputs, in the one-by-one stage */
     size_t least_length;
     bool tries_every_length;
 } call_sizes;

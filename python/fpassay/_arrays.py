@@ -67,7 +67,10 @@ def narrowed(array: Any, size: int) -> Any:
     if bits.itemsize == size:
         return bits
     codes = bits.astype(f"u{size}")
-    if bits.itemsize < size or np.any(codes != bits):
+    # A signed shift leaves copies of the sign bit above a code.
+    extended = codes.view(f"i{size}").astype(f"i{bits.itemsize}").view(bits.dtype)
+    is_signed = dtype_name(array).startswith("int")
+    if bits.itemsize < size or not np.all((codes == bits) | (is_signed & (extended == bits))):
         raise ValueError(f"{dtype_name(array)} values are not codes of {8 * size} bits")
     return codes
 

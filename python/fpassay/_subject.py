@@ -47,7 +47,10 @@ class Caller:
         memory = (ctypes.c_ubyte * ((bits * n + 7) // 8)).from_address(address)
         codes = self.np.frombuffer(memoryview(memory), f"u{max(bits // 8, 1)}")
         if kind == "torch":
-            return self.arrays.as_tensor(codes, fmt)
+            # torch has little arithmetic on wide unsigned integers.
+            return self.arrays.as_tensor(
+                codes.view(f"i{codes.itemsize}") if bits > 8 else codes, fmt
+            )
         return self.arrays.as_numpy(codes, fmt) if fmt and kind == "numpy" else codes
 
     def wrap_afresh(self, kind: str, src: int, random: int, n: int) -> list[Any]:
@@ -69,17 +72,22 @@ class Caller:
     def call(self, src: int, random: int, n: int) -> Any:
         if self.kind:
             return self.call_with(self.kind, src, random, n)
-        # Nothing says what it takes. A function written for tensors refuses an array this way.
+        # Nothing says what it takes, and a function written for tensors will refuse an array.
         try:
             result = self.call_with("numpy", src, random, n)
             self.kind = "numpy"
-        except (AttributeError, TypeError) as refusal:
+        except Exception as refusal:
             if "torch" not in sys.modules:
                 raise
             try:
                 result = self.call_with("torch", src, random, n)
-            except (AttributeError, TypeError):
-                raise refusal from None
+            except Exception as second:
+                if repr(second) == repr(refusal):
+                    raise
+                both = (
+                    f"raised {refusal!r:.130} for a NumPy array, and {second!r:.130} for a tensor"
+                )
+                raise WrongResult(both) from None
             self.kind = "torch"
         return result
 
@@ -102,10 +110,9 @@ class Caller:
         except ValueError as error:
             raise WrongResult(f"returned {what} that cannot be judged: {error}") from None
         if codes.itemsize != size:
-            raise WrongResult(
-                f"returned {self.arrays.dtype_name(array)} where {what} take {size} byte(s); "
-                "a function that converts there and back needs qdq"
-            )
+            hint = "" if self.source == self.result else "; converting there and back needs qdq"
+            dtype = self.arrays.dtype_name(array)
+            raise WrongResult(f"returned {dtype} where {what} take {size} byte(s){hint}")
         if len(codes) != count:
             more = "more" if len(codes) > count else "fewer"
             raise WrongResult(f"returned {more} {what} than it was given inputs")

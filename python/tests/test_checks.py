@@ -128,6 +128,69 @@ def test_own_random_bits_are_tested_for_bias(mask, repeats, passes):
     assert result.data["checks"][0]["bias"]["mean_limit"] < 0.001
 
 
+SPOILERS = {
+    "below the least value": lambda codes, words: words * ((codes & 0x7FFF) >= 0x100),
+    "above the largest": lambda codes, words: np.where((codes & 0x7F00) == 0x7B00, 0x80, words),
+    "in the remainder": lambda codes, words: (
+        words * (np.arange(len(codes)) < len(codes) // 16 * 16)
+    ),
+    "eight apart": lambda codes, words: words[np.arange(len(codes)) & ~8],
+}
+
+
+@pytest.mark.parametrize("where", SPOILERS)
+def test_bias_is_found_wherever_it_lies(where):
+    generator = np.random.default_rng(1)
+
+    def kernel(codes):
+        words = generator.integers(256, size=len(codes), dtype="u2")
+        return add_and_cut(codes, SPOILERS[where](codes, words))
+
+    result = quick(kernel, "f16", "e5m2", round="sr-a", own_random=True, array="codes")
+    assert result.faults == ["stochastic-bias"]
+
+
+def test_bits_that_start_afresh_with_each_call_pass():
+    words = np.random.default_rng(1).integers(256, size=2**24, dtype="u2")
+    options = {"round": "sr-a", "own_random": True, "array": "codes"}
+    assert quick(lambda codes: add_and_cut(codes, words[: len(codes)]), "f16", "e5m2", **options)
+
+
+def with_remainder(convert):
+    def kernel(x):
+        whole = len(x) // 4 * 4
+        return np.concatenate([cast(x[:whole]), convert(x[whole:])])
+
+    return kernel
+
+
+def one_wrong_tie(x):
+    return cast(np.where(abs(x) == 17, np.copysign(np.float32(18), x), x))
+
+
+@pytest.mark.parametrize(
+    ("kernel", "fault"),
+    [
+        (with_remainder(lambda x: cast(np.zeros_like(x))), "tail"),
+        (with_remainder(lambda x: cast(np.where(x == 0, np.float32(0), x))), "lane-dependence"),
+        (with_remainder(lambda x: cast(np.nextafter(x, 2 * x))), "lane-dependence"),
+        (one_wrong_tie, "wrong-ties"),
+    ],
+)
+def test_faults_in_few_places_are_named(kernel, fault):
+    assert quick(kernel).faults == [fault]
+
+
+@pytest.mark.parametrize("tolerance", [{"faithful": True}, {"ranks": 1}])
+@pytest.mark.parametrize(("inexact", "passes"), [(0x01, True), (0x00, False), (0x11, False)])
+def test_flags_are_judged_under_a_tolerance(tolerance, inexact, passes):
+    def kernel(codes):
+        return np.full(len(codes), 0x3D, "u1"), np.full(len(codes), inexact, "u1")
+
+    options = {"flags": True, "input": 0x3C01, **tolerance}
+    assert fpassay.check(kernel, "f16", "e5m2", **options).passed == passes
+
+
 def test_flags_are_judged():
     def widen(codes, signalling):
         raised = np.where(np.isin(codes & 0x7F, [0x7D]), signalling, 0)
@@ -159,7 +222,12 @@ def test_identify_finds_flushing_and_saturation():
 
 def test_a_function_for_tensors_needs_no_option():
     torch = pytest.importorskip("torch")
-    assert quick(lambda x: x.to(torch.float8_e5m2), "bf16", "e5m2")
+
+    def kernel(x):
+        assert x.dtype == torch.bfloat16
+        return x.to(torch.float8_e5m2).view(torch.int8).to(torch.int32)
+
+    assert quick(kernel, "bf16", "e5m2")
 
 
 def command(function, *options):

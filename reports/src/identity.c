@@ -27,8 +27,9 @@ static void write_best(FILE *out, const fpa_identity *id) {
                                         "flushed to zero as results",
                                         "flushed to zero as inputs and as results"};
     const fpa_conversion *c = &id->matches[0].conversion;
-    fprintf(out, "  format      %s\n  rounding    %s (%s)", c->to.name, rounding[c->round],
-            fpa_rounding_names[c->round]);
+    fprintf(out, "  format      %s\n  rounding    %s (%s)", c->to.name,
+            id->is_fickle ? "by chance, it seems" : rounding[c->round],
+            id->is_fickle ? "stochastic" : fpa_rounding_names[c->round]);
     if (c->has_via)
         fprintf(out, ", through %s first", c->via.name);
     if (c->to.nan == FPA_NAN_NONE && !c->to.has_inf)
@@ -69,7 +70,10 @@ void fpa_identity_text(FILE *out, const fpa_identity *id, const char *program) {
         fputc('\n', out);
     }
     fputs("To try every input and name any fault: ", out);
-    fpa_write_check_command(out, program, &best->conversion, &id->subject);
+    fpa_conversion next = best->conversion;
+    if (id->is_fickle)
+        next.round = FPA_SR_A, next.random = (fpa_random){FPA_WORD_BITS, .is_own = true};
+    fpa_write_check_command(out, program, &next, &id->subject);
     fputc('\n', out);
 }
 

@@ -1,7 +1,9 @@
 #include "../diagnosis.h"
 
+#include "../judge.h"
 #include "theory.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 enum { MOST_THEORIES = 16 }; /* for one worker, when thousands of checks fail together */
@@ -10,6 +12,24 @@ void fpa_theory_free(theory *th) {
     if (th)
         fpa_codes_free(&th->steady);
     free(th);
+}
+
+/* A guess at the rounding that leaves much of the normal range unexplained fits by chance. */
+static void explain_values(theory *th) {
+    fpa_fit_steps(th, true);
+    fpa_find_marks(th);
+    if (th->step_count > 0 && 3 * th->marks.normal_left > th->marks.normal_mended) {
+        fpa_fit_steps(th, false);
+        fpa_find_marks(th);
+    }
+    const bool explains_all = th->step_count == 1 && th->marks.left == 0 && !th->context;
+    for (step *s = th->steps; s < th->steps + th->step_count; s++) {
+        const size_t used = strlen(s->words);
+        snprintf(s->words + used, sizeof s->words - used, "%s",
+                 !explains_all       ? ", wherever no other cause is listed"
+                 : s->is_normal_only ? ", on every normal input tried"
+                                     : ", on every input tried");
+    }
 }
 
 static bool make_theory(trial *t) {
@@ -27,10 +47,8 @@ static bool make_theory(trial *t) {
         fpa_theory_free(th);
         return false;
     }
-    if (!th->no_theory) {
-        fpa_fit_steps(th);
-        fpa_find_marks(th);
-    }
+    if (!th->no_theory)
+        explain_values(th);
     t->known.theory = th;
     return true;
 }
@@ -53,9 +71,9 @@ bool fpa_is_known_mistake(const trial *t, const fpa_example *example) {
 static const char *evidence_for(const theory *th, fpa_fault fault) {
     static const char *const context[FPA_FAULT_COUNT] = {
         [FPA_WRONG_FLAGS] = "the result is right and its flags are not",
-        [FPA_NIBBLE_ORDER] = "equals swapping the two codes of each byte, on every input tried",
+        [FPA_NIBBLE_ORDER] = "swapping the two codes of each byte repairs every input tried",
         [FPA_PACK_CLOBBER] = "a code depends on its neighbours in the byte; no swap repairs it",
-        [FPA_TAIL] = "the last elements of some lengths are never written",
+        [FPA_TAIL] = "the last elements of some lengths are not converted",
         [FPA_INDEX_OVERFLOW] =
             "inputs that are right in a shorter call go wrong past 2^31 elements",
         [FPA_LANE_DEPENDENCE] =
@@ -64,12 +82,14 @@ static const char *evidence_for(const theory *th, fpa_fault fault) {
     };
     if (context[fault])
         return context[fault];
-    if (th && th->no_theory)
+    if (!th)
+        return fpa_marks_text(&(marks){0}, fault);
+    if (th->no_theory)
         return th->no_theory;
-    for (size_t i = th ? th->step_count : 0; i-- > 0;)
+    for (size_t i = th->step_count; i-- > 0;)
         if (th->steps[i].fault == fault)
             return th->steps[i].words;
-    return fpa_marks_text(th, fault);
+    return fpa_marks_text(&th->marks, fault);
 }
 
 typedef struct {
@@ -87,28 +107,34 @@ static fpa_example example_of(trial *t, const mistake *m, uint64_t input) {
     return (fpa_example){input, m->got, want, m->random, m->flags, m->is_unwritten};
 }
 
+static bool is_about_packing(const theory *th) {
+    return th && (th->context == FPA_NIBBLE_ORDER || th->context == FPA_PACK_CLOBBER);
+}
+
 static fpa_fault fault_in_first_try(const trial *t, const mistake *m, uint64_t input) {
     theory *th = t->known.theory;
+    const fpa_fault context = m->is_poison && th->leaves_some_unwritten ? FPA_TAIL : th->context;
     uint64_t steady;
-    if (m->is_unwritten)
+    if (m->is_unwritten && !is_about_packing(th))
         return FPA_TAIL;
-    if (th->context && find_steady(th, input, &steady) && steady != m->got)
-        return m->is_poison && th->context == FPA_LANE_DEPENDENCE ? FPA_TAIL : th->context;
+    if (context && find_steady(th, input, &steady) && steady != m->got)
+        return context;
     fpa_fault fault = fpa_fault_by_steps(th, input, m->random, m->got);
     if (fault == FPA_NO_FAULT)
         fault = fpa_fault_by_marks(th, input, m->random, m->got);
-    if (fault != FPA_UNEXPLAINED || !th->context || t->job->stage != FPA_STAGE_SWEEP)
-        return fault;
-    return m->is_poison && th->context == FPA_LANE_DEPENDENCE ? FPA_TAIL : th->context;
+    return fault == FPA_UNEXPLAINED && context && t->job->stage == FPA_STAGE_SWEEP ? context
+                                                                                   : fault;
 }
 
-static fpa_fault fault_in_retry(const trial *t, const mistake *m) {
-    const theory *th = t->known.theory;
+static fpa_fault fault_in_retry(trial *t, const mistake *m) {
     if (!t->known.tried_values)
         return FPA_UNEXPLAINED;
-    if (th && (th->context == FPA_NIBBLE_ORDER || th->context == FPA_PACK_CLOBBER))
-        return th->context;
-    if (m->is_unwritten)
+    if (is_about_packing(t->known.theory))
+        return t->known.theory->context;
+    t->known.skips_remainder |=
+        t->known.is_trying_plain && !(t->known.theory && t->known.theory->context);
+    if (m->is_unwritten ||
+        (t->known.skips_remainder && t->last.n != fpa_trial_whole_length(t, t->last.n)))
         return FPA_TAIL;
     if (t->job->stage == FPA_STAGE_HUGE)
         return FPA_INDEX_OVERFLOW;
@@ -123,7 +149,8 @@ static verdict verdict_on(trial *t, const mistake *m, uint64_t input) {
     const fpa_example example = example_of(t, m, input);
     verdict v = {.at = fpa_site(&c->to, fpa_decode(&c->from, input))};
     v.group = fpa_group_of(c, &v.at, &example.want);
-    if (fpa_answer_allows(c, &example.want, m->got))
+    if (fpa_answer_allows(c, &example.want, m->got) ||
+        (c->has_flags && fpa_is_tolerated(t, fpa_answer_distance(c, &example.want, m->got))))
         v.fault = FPA_WRONG_FLAGS;
     else if (t->known.theory && t->known.theory->no_theory)
         v.fault = FPA_UNEXPLAINED;

@@ -22,6 +22,7 @@ typedef struct {
 
 typedef struct {
     theory *theory;
+    bool guesses_rounding;
     sample wrong[ZONE_COUNT], right[ZONE_SMALL + 1];
     result refutations[MOST_REFUTATIONS];
     size_t refutation_count;
@@ -60,7 +61,7 @@ static uint64_t lone_bit(const site *at) {
 static void take_samples(fitting *f) {
     theory *th = f->theory;
     model *m = last_model(th);
-    *f = (fitting){.theory = th};
+    *f = (fitting){th, .guesses_rounding = f->guesses_rounding};
     uint64_t random = 0;
     for (size_t i = 0; i < th->inputs->count; i++) {
         const result r = result_at(th, i);
@@ -108,14 +109,13 @@ static size_t count_mended(fitting *f, fpa_fault fault, model *m) {
     return (home == ZONE_SMALL ? total : mended[home]) >= LEAST_MENDED ? total : 0;
 }
 
-static void try_model(fitting *f, const guess *g, model m, const char *reach) {
+static void try_model(fitting *f, const guess *g, model m, bool is_normal_only) {
     const size_t mended = count_mended(f, g->fault, &m);
     if (mended <= f->best_mended)
         return;
     f->best_mended = mended;
-    f->best = (step){g->fault, .model = m};
-    snprintf(f->best.words, sizeof f->best.words, "equals %s, on every %sinput tried", g->words,
-             reach);
+    f->best = (step){g->fault, m, .is_normal_only = is_normal_only};
+    snprintf(f->best.words, sizeof f->best.words, "equals %s", g->words);
 }
 
 static void try_guess(void *context, const guess *g) {
@@ -127,9 +127,12 @@ static void try_guess(void *context, const guess *g) {
         m.small.conversion.flush = g->changed.conversion.flush;
         m.small.conversion.tininess = g->changed.conversion.tininess;
     }
-    try_model(f, g, m, "");
-    if (g->fault > FPA_CAST_ELIDED && g->fault != FPA_SUBNORMAL_FLUSH)
-        try_model(f, g, (model){g->changed, base->small}, "normal ");
+    const bool is_rounding = g->fault > FPA_CAST_ELIDED && g->fault != FPA_SUBNORMAL_FLUSH;
+    if (is_rounding && !f->guesses_rounding)
+        return;
+    try_model(f, g, m, false);
+    if (is_rounding)
+        try_model(f, g, (model){g->changed, base->small}, true);
 }
 
 static bool find_refutation(fitting *f) {
@@ -159,8 +162,9 @@ static bool find_step(fitting *f) {
     return false;
 }
 
-void fpa_fit_steps(theory *th) {
-    fitting f = {.theory = th};
+void fpa_fit_steps(theory *th, bool guesses_rounding) {
+    fitting f = {th, .guesses_rounding = guesses_rounding};
+    th->step_count = 0;
     while (th->step_count < MOST_STEPS && find_step(&f))
         th->steps[th->step_count++] = f.best;
 }

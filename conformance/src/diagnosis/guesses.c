@@ -78,6 +78,13 @@ static void first_roundings(lister *l) {
             continue;
         l->next.rounds_twice = true, l->next.first = first;
         offer(l, FPA_DOUBLE_ROUNDING, "rounding through %s first", first.name);
+        l->next.rounds_twice = true, l->next.first = first, l->next.first_mode = c->round;
+        if (!fpa_is_stochastic(c))
+            offer(l, FPA_DOUBLE_ROUNDING, "rounding through %s first, in the same mode",
+                  first.name);
+        l->next = *l->base;
+        l->next.rounds_twice = true, l->next.first = first, l->next.conversion.round = FPA_RTZ;
+        offer(l, FPA_WRONG_ROUNDING_MODE, "rounding to %s, then cutting off the rest", first.name);
     }
     first = (fpa_format){
         .exp_bits = c->from.exp_bits, .bias = c->from.bias, .has_inf = true, .has_zero = true};
@@ -126,6 +133,8 @@ static void flushes(lister *l) {
 
 static void other_words(lister *l) {
     fpa_conversion *c = &l->next.conversion;
+    l->next.inverts_word = fpa_takes_words(c);
+    offer(l, FPA_STOCHASTIC_BIAS, "going up for the lowest values of R, not the highest");
     for (fpa_rounding mode = FPA_SR_A; fpa_takes_words(c) && mode <= FPA_SR_C; mode++) {
         c->round = mode, c->random.align = FPA_ALIGN_DROPPED;
         offer(l, FPA_STOCHASTIC_BIAS, "%s with --random-align dropped", fpa_rounding_names[mode]);

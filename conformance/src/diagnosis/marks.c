@@ -84,6 +84,11 @@ bool fpa_is_wrong_draw(const fpa_conversion *c, uint64_t input, uint64_t got) {
            (answer.flags == 0 && fpa_answer_distance(&either, &answer, got) == 1);
 }
 
+static bool is_wrong_tie(const view *v) {
+    return v->at.position == ON_THE_TIE && rounds_to_nearest(v->c) &&
+           fpa_answer_distance(v->c, &v->answer, v->code) == 1;
+}
+
 static fpa_fault fault_of(const marks *m, const view *v) {
     const fpa_class kind = v->at.value.kind;
     if (m->is_widening &&
@@ -105,6 +110,8 @@ static fpa_fault fault_of(const marks *m, const view *v) {
         return FPA_UNDERFLOW_WRAP;
     if (fpa_is_wrong_draw(v->c, v->input, v->code))
         return FPA_STOCHASTIC_BIAS;
+    if (m->only_ties && is_wrong_tie(v))
+        return FPA_WRONG_TIES;
     if (overflows)
         return fault_past_max(m, v);
     if (overflows_early(m, v))
@@ -114,7 +121,7 @@ static fpa_fault fault_of(const marks *m, const view *v) {
 
 typedef struct {
     marks *marks;
-    size_t far, far_wrong, early, normal, normal_unexplained;
+    size_t far, far_wrong, early, normal, normal_unexplained, normal_ties, normal_others, nan_codes;
     bool far_is_past_least;
     size_t faults[FPA_FAULT_COUNT];
 } tally;
@@ -137,7 +144,10 @@ static void note_ends(tally *sum, const view *v) {
                                  (v->at.binade > top_binade(v) + 1 || is_largest_input(v)) &&
                                  !fpa_is_wrong_draw(v->c, v->input, v->code);
     sum->marks->loses_sign |= is_other_zero(v) && !is_far_below(v);
-    sum->early += overflows_early(sum->marks, v) && has_huge_result(sum->marks, v);
+    sum->normal_ties += v->at.zone == ZONE_NORMAL && is_wrong_tie(v);
+    sum->normal_others += v->at.zone == ZONE_NORMAL && !is_wrong_tie(v);
+    sum->early +=
+        !is_wrong_tie(v) && overflows_early(sum->marks, v) && has_huge_result(sum->marks, v);
     if (is_far_below(v) && v->got.kind != FPA_ZERO && !is_other_zero(v)) {
         sum->far_wrong++;
         sum->far_is_past_least |= is_past_least(v);
@@ -149,6 +159,10 @@ static void note_ends(tally *sum, const view *v) {
 static void note_fault(tally *sum, const view *v) {
     const fpa_fault fault = fault_of(sum->marks, v);
     sum->faults[fault]++;
+    sum->marks->left++;
+    sum->marks->normal_left +=
+        v->at.zone == ZONE_NORMAL && (fault == FPA_UNEXPLAINED || fault == FPA_STOCHASTIC_BIAS);
+    sum->nan_codes += fault == FPA_UNEXPLAINED && fpa_is_nan(v->at.value.kind);
     sum->normal_unexplained += fault == FPA_UNEXPLAINED && v->at.zone == ZONE_NORMAL;
 }
 
@@ -163,6 +177,8 @@ static void survey_inputs(theory *th, tally *sum) {
             v.at.zone == ZONE_OTHER || (v.at.zone != ZONE_TOP && v.at.position == ON_A_LEVEL);
         sum->far += is_far_below(&v);
         sum->normal += v.at.zone == ZONE_NORMAL;
+        m->normal_mended += v.at.zone == ZONE_NORMAL &&
+                            fpa_codes_get(&th->steady, i) != fpa_codes_get(th->usual, i);
         if (is_largest_input(&v))
             m->huge_result[v.at.value.negative] = fpa_codes_get(&th->steady, i);
     }
@@ -170,15 +186,19 @@ static void survey_inputs(theory *th, tally *sum) {
 
 void fpa_find_marks(theory *th) {
     marks *m = &th->marks;
+    *m = (marks){0};
     tally sum = {.marks = m};
     survey_inputs(th, &sum);
     each_leftover(th, note_ends, &sum);
+    m->normal_mended -= sum.normal_ties + sum.normal_others;
+    m->only_ties = sum.normal_ties > 1 && sum.normal_others == 0;
     m->limits_early = sum.early > 1;
     /* The least value for every tiny input of a sign, or by chance, is rounding and not a wrap. */
     m->wraps = sum.far_wrong > 1 &&
                (sum.far_is_past_least || (!fpa_is_stochastic(&th->plain.usual.conversion) &&
                                           5 * sum.far_wrong < 2 * sum.far));
     each_leftover(th, note_fault, &sum);
+    m->only_nan_codes = sum.nan_codes > 0 && sum.nan_codes == sum.faults[FPA_UNEXPLAINED];
     /* Such a subject bears every mark, and none means anything. */
     m->is_wrong_all_over = 4 * sum.normal_unexplained > sum.normal;
     for (fpa_fault fault = 0; fault < FPA_FAULT_COUNT; fault++) {
@@ -199,22 +219,26 @@ fpa_fault fpa_fault_by_marks(theory *th, uint64_t input, uint32_t word, uint64_t
     return th->marks.is_seen[fault] || is_plain ? fault : FPA_UNEXPLAINED;
 }
 
-const char *fpa_marks_text(const theory *th, fpa_fault fault) {
+const char *fpa_marks_text(const marks *found, fpa_fault fault) {
     switch (fault) {
     case FPA_WRONG_DECODE: return "some codes widen to the wrong value, though nothing is rounded";
+    case FPA_WRONG_TIES:
+        return "some exact ties go the wrong way, and no other normal result is wrong";
     case FPA_NAN_LOST: return "a NaN becomes a number or Inf";
     case FPA_SIGNED_ZERO: return "a result that should be zero has the wrong sign bit";
     case FPA_INF_HANDLING: return "Inf is wrong, and huge finite values are not";
     case FPA_OVERFLOW_POLICY: return "values far past the largest finite one get the wrong result";
     case FPA_OVERFLOW_THRESHOLD:
-        return th->marks.limits_early ? "overflow starts too early"
-                                      : "a band beside the largest finite value is wrong";
+        return found->limits_early ? "overflow starts too early"
+                                   : "a band beside the largest finite value is wrong";
     case FPA_UNDERFLOW_WRAP:
         return "some values far below the least one give a result that is not tiny";
     case FPA_SUBNORMAL_ROUNDING:
         return "results below the normal range are wrong, but not all zero";
     case FPA_STOCHASTIC_BIAS:
         return "it gives a neighbour of the input, but not the one that R calls for";
-    default: return "no known fault gives these results";
+    default:
+        return found->only_nan_codes ? "NaN inputs give another code than the declared one"
+                                     : "no known fault gives these results";
     }
 }

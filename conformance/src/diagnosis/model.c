@@ -21,9 +21,7 @@ static bool tie_goes_outward(tie_rule rule, const site *at) {
 }
 
 static fpa_value round_first(const path *p, fpa_value value) {
-    const fpa_conversion *c = &p->conversion;
-    const fpa_conversion first = {.to = p->first,
-                                  .round = rounds_to_nearest(c) ? c->round : FPA_RNE};
+    const fpa_conversion first = {.to = p->first, .round = p->first_mode};
     return fpa_decode(&p->first, fpa_round(&first, value).code);
 }
 
@@ -72,7 +70,7 @@ fpa_answer fpa_predict(model *m, uint64_t input, uint32_t word) {
     if (m->usual.is_elided)
         return (fpa_answer){.code = input, .alternative = input};
     path *p = fpa_model_site(m, input).zone == ZONE_SMALL ? &m->small : &m->usual;
-    p->conversion.random.word = word;
+    p->conversion.random.word = p->inverts_word ? ~word : word;
     const fpa_value value = fpa_input_value(&p->conversion, input);
     return fpa_is_finite(value.kind) ? predict_number(p, value) : fpa_round(&p->conversion, value);
 }

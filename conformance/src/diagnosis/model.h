@@ -10,8 +10,9 @@ typedef enum { CARRY_KEPT, CARRY_MASKED, CARRY_ORED } carry_rule;
 
 typedef struct {
     fpa_conversion conversion;
-    bool is_elided, rounds_away, rounds_twice;
-    fpa_format first;   /* what it rounds to first */
+    bool is_elided, rounds_away, rounds_twice, inverts_word;
+    fpa_format first; /* what it rounds to first */
+    fpa_rounding first_mode;
     uint64_t lost_mask; /* bits of the source's fraction that it never reads */
     int guard_bits;     /* if not 0, it reads only so many of the dropped bits */
     tie_rule ties;

@@ -3,7 +3,10 @@
 
 #include "../calls.h"
 
-enum { IN_ORDER, AGAIN, REVERSED, REPEATED, ARRANGEMENTS, OTHER_FILLING = 0xaa };
+enum { IN_ORDER, AGAIN, REVERSED, REPEATED, ARRANGEMENTS };
+
+/* Of dst. Zeros suit a kernel that ORs its codes in. */
+static const int fillings[ARRANGEMENTS] = {USUAL_FILLING, 0xff ^ USUAL_FILLING, USUAL_FILLING, 0};
 
 /* Enough to fill whole bytes, so that the first copy and the last each have a side to themselves.
  */
@@ -18,8 +21,7 @@ static bool arrange(trial *t, const fpa_codes *inputs, int how, fpa_codes *resul
         const size_t from = how == REVERSED ? inputs->count - 1 - i : i / copies;
         fpa_codes_set(&arranged, i, fpa_codes_get(inputs, from));
     }
-    const bool ran =
-        fpa_trial_results(t, &arranged, how == AGAIN ? OTHER_FILLING : USUAL_FILLING, results);
+    const bool ran = fpa_trial_results(t, &arranged, fillings[how], results);
     fpa_codes_free(&arranged);
     return ran;
 }
@@ -57,6 +59,7 @@ static void conclude(const trial *t, theory *th, const fpa_codes by[ARRANGEMENTS
     for (size_t i = 0; i < th->inputs->count; i++)
         compare(th, by, i, &seen);
     const bool packs = t->conversion->packed;
+    th->leaves_some_unwritten = seen.unwritten > 0 && !packs;
     if (seen.unwritten == th->inputs->count) {
         th->no_theory = "it writes nothing to dst; a function of one value needs --signature";
     } else if (seen.fickle > 0 && !packs) {

@@ -13,6 +13,7 @@ enum { MOST_STEPS = 6 };
 typedef struct {
     fpa_fault fault;
     model model;
+    bool is_normal_only;
     char words[160];
 } step;
 
@@ -24,7 +25,10 @@ typedef struct {
     bool limits_early;             /* inputs short of max get what huge ones do */
     bool loses_sign;               /* of a zero, where no wrap can be the cause */
     bool wraps, is_wrong_all_over;
-    uint64_t huge_result[2]; /* by sign */
+    bool only_ties, only_nan_codes; /* among what would otherwise be unexplained */
+    size_t left, normal_left;       /* how many they are */
+    size_t normal_mended;           /* wrong results that a step does explain */
+    uint64_t huge_result[2];        /* by sign */
 } marks;
 
 typedef struct theory {
@@ -33,6 +37,7 @@ typedef struct theory {
     const fpa_codes *inputs, *usual;
     fpa_codes steady;  /* the result of each, where its place and neighbours do it no harm */
     fpa_fault context; /* the fault by which they do */
+    bool leaves_some_unwritten;
     model plain;
     step steps[MOST_STEPS];
     size_t step_count;
@@ -45,7 +50,7 @@ static inline model *last_model(theory *th) {
 
 /* Each fills in its part of a theory, in this order. */
 bool fpa_find_steady_results(trial *t, theory *th);
-void fpa_fit_steps(theory *th);
+void fpa_fit_steps(theory *th, bool guesses_rounding);
 void fpa_find_marks(theory *th);
 
 /* The fault of the first step that gives this result, or FPA_NO_FAULT. */
@@ -57,6 +62,6 @@ fpa_fault fpa_fault_by_marks(theory *th, uint64_t input, uint32_t word, uint64_t
 /* Whether stochastic rounding with a wrong R could have given it. */
 bool fpa_is_wrong_draw(const fpa_conversion *conversion, uint64_t input, uint64_t got);
 
-const char *fpa_marks_text(const theory *th, fpa_fault fault);
+const char *fpa_marks_text(const marks *found, fpa_fault fault);
 
 #endif
