@@ -12,7 +12,8 @@ import json
 import shlex
 import subprocess
 import sys
-from dataclasses import dataclass
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import astuple, dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
 
@@ -170,11 +171,17 @@ def main() -> int:
     if not chosen:
         parser.error(f"no symbol matches {args.only}")
 
+    def judge(kernel: Kernel) -> tuple[str, str, Totals]:
+        own = Totals()
+        return (*run_kernel(args, kernel, own), own)
+
     totals = Totals(skipped=len(kernels) - len(chosen))
     width = max(len(kernel.symbol) for kernel in chosen)
-    for kernel in chosen:
-        word, details = run_kernel(args, kernel, totals)
-        print(f"{word:8} {kernel.symbol:{width}}  {details}", flush=True)
+    # Two at a time, because only a sweep keeps more than one core busy.
+    with ThreadPoolExecutor(2) as pool:
+        for kernel, (word, details, own) in zip(chosen, pool.map(judge, chosen), strict=True):
+            print(f"{word:8} {kernel.symbol:{width}}  {details}", flush=True)
+            totals = Totals(*map(sum, zip(astuple(totals), astuple(own), strict=True)))
     print(totals)
     return 0 if totals.passed() else 1
 

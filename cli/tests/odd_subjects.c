@@ -29,3 +29,8 @@ float widen_one(uint16_t code) {
 
 /* From e5m2 to itself. */
 int spill(uint8_t code) { return code == 0x40 ? 0x140 : code; }
+
+void counts_in_int(const uint16_t *src, uint32_t *dst, size_t n) {
+    for (int i = 0; i < (int)n; i++)
+        dst[i] = (uint32_t)src[i] << 16;
+}

@@ -92,6 +92,7 @@ static const struct {
     {"fpassay identify --from f32 --cmd " FILTER " --json - | tr -d ' \\n'", 0, "\"matches\":[{\"from\":\"f32\",\"to\":\"bf16\",\"round\":\"rne\",\"overflow\":\"ieee\""},
     {"fpassay identify --from f32 " EXAMPLE("round_trip") "--qdq", 0, "behaves as:\n  format      bf16"},
     {"fpassay identify --from bf16 --lib \"$ODD\" --symbol stops", 1, "crashed with signal 6"},
+    {"fpassay check --from bf16 --to f32 --lib \"$ODD\" --symbol counts_in_int --huge", 1, "index-overflow"},
     {"fpassay profiles", 0, "onnx-24"},
     {"d=$(mktemp); fpassay profiles cuda >$d; fpassay convert --profile $d --to e2m1 nan; rm $d", 0, "0x7  6"},
     {"fpassay convert --to e2m1 --round sr-a --random-bits 2 --random 3 2.25", 0, "0x5  3  inexact\n"},
@@ -217,9 +218,14 @@ Suite *fpa_test_suite(void) {
     TCase *sweeps = fpa_test_case(suite, "sweeps");
     tcase_set_tags(sweeps, "long");
     TCase *tests = fpa_test_case(suite, "calls");
-    tcase_add_loop_test(tests, a_call_gives_its_status_and_output, 0, COUNT(calls));
+    for (int i = 0; i < COUNT(calls); i++) {
+        /* f32 to bf16 has over two million quick inputs. */
+        const bool is_long =
+            strstr(calls[i].command, "--to bf16") && strstr(calls[i].command, "quick");
+        tcase_add_loop_test(is_long ? sweeps : tests, a_call_gives_its_status_and_output, i, i + 1);
+    }
     tcase_add_loop_test(tests, a_wrong_call_says_why_and_nothing_else, 0, COUNT(refusals));
-    tcase_add_test(tests, json_has_the_promised_keys);
+    tcase_add_test(sweeps, json_has_the_promised_keys);
     tcase_add_test(sweeps, a_sweep_of_f32_counts_every_mismatch);
     return suite;
 }

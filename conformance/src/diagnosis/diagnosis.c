@@ -107,15 +107,15 @@ static fpa_example example_of(trial *t, const mistake *m, uint64_t input) {
     return (fpa_example){input, m->got, want, m->random, m->flags, m->is_unwritten};
 }
 
-static bool is_about_packing(const theory *th) {
-    return th && (th->context == FPA_NIBBLE_ORDER || th->context == FPA_PACK_CLOBBER);
+static bool is_about_packing(fpa_fault context) {
+    return context == FPA_NIBBLE_ORDER || context == FPA_PACK_CLOBBER;
 }
 
 static fpa_fault fault_in_first_try(const trial *t, const mistake *m, uint64_t input) {
     theory *th = t->known.theory;
     const fpa_fault context = m->is_poison && th->leaves_some_unwritten ? FPA_TAIL : th->context;
     uint64_t steady;
-    if (m->is_unwritten && !is_about_packing(th))
+    if (m->is_unwritten && !is_about_packing(th->context))
         return FPA_TAIL;
     if (context && find_steady(th, input, &steady) && steady != m->got)
         return context;
@@ -129,10 +129,10 @@ static fpa_fault fault_in_first_try(const trial *t, const mistake *m, uint64_t i
 static fpa_fault fault_in_retry(trial *t, const mistake *m) {
     if (!t->known.tried_values)
         return FPA_UNEXPLAINED;
-    if (is_about_packing(t->known.theory))
-        return t->known.theory->context;
-    t->known.skips_remainder |=
-        t->known.is_trying_plain && !(t->known.theory && t->known.theory->context);
+    const fpa_fault context = t->known.theory ? t->known.theory->context : FPA_NO_FAULT;
+    if (is_about_packing(context))
+        return context;
+    t->known.skips_remainder |= t->known.is_trying_plain && !context;
     if (m->is_unwritten ||
         (t->known.skips_remainder && t->last.n != fpa_trial_whole_length(t, t->last.n)))
         return FPA_TAIL;
