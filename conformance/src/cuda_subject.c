@@ -77,13 +77,18 @@ static bool has_device(const char *path) {
     return !WIFEXITED(status) || WEXITSTATUS(status) == 0;
 }
 
+static const char *obstacle(const char *library, bool on_device) {
+    if (!library)
+        return "this build was made without nvcc";
+    if (access(library, F_OK) != 0)
+        return "its library is not built yet; run `make`";
+    return on_device && !has_device(library) ? "CUDA finds no GPU" : NULL;
+}
+
 fpa_subject fpa_cuda_subject(const char *library, bool on_device) {
     return (fpa_subject){.facts = {.name = on_device ? "cuda-device" : "cuda-host",
                                    .cuda = on_device ? "device" : "host",
-                                   .unavailable = !library ? "this build was made without nvcc"
-                                                  : on_device && !has_device(library)
-                                                      ? "CUDA finds no GPU"
-                                                      : NULL,
+                                   .unavailable = obstacle(library, on_device),
                                    .multiple = 1},
                          .kind = on_device ? FPA_HOSTED : FPA_NATIVE,
                          .open = open_converter,

@@ -25,6 +25,7 @@ START_TEST(the_headers_keep_their_profile) {
         ck_assert_int_eq(fpa_check_verdict(&results.checks[i]),
                          subjects[i % 2].facts.unavailable ? FPA_SKIPPED : FPA_PASS);
     ck_assert_ptr_null(subjects[0].facts.unavailable);
+    ck_assert_ptr_nonnull(fpa_cuda_subject("absent.so", false).facts.unavailable);
     fpa_results_free(&results);
     free(conversions);
     fpa_profile_close(&profile);
