@@ -60,7 +60,7 @@ static bool add_diff(const arguments sides[2], diffs *all, fpa_error *error) {
     return fpa_diff_find(diff, error) && ++all->count;
 }
 
-/* Each listed target that is narrower than the source, and that the profiles both speak of. */
+/* Each listed target whose run table fits, and that every profile given speaks of. */
 static bool add_every_diff(const arguments given[2], diffs *all, fpa_error *error) {
     arguments sides[2] = {given[0], given[1]};
     fpa_conversion c = {0};

@@ -11,7 +11,7 @@ bool fpa_diagnose_unsorted(trial *t);
 /* For a stage that tries the quick inputs again: whether they gave this result the first time, and
  * if not, the cause of the difference. */
 bool fpa_is_known_mistake(const trial *t, const fpa_example *example);
-void fpa_diagnose_retry(trial *t, const mistake *found);
+void fpa_diagnose_now(trial *t, const mistake *m);
 
 void fpa_theory_free(struct theory *theory);
 

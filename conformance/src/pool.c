@@ -35,7 +35,6 @@ typedef struct {
 
 typedef struct {
     const plan *plan;
-    const job *jobs;
     size_t next_job;
     check_state *checks;
     outcome_taker *take;
@@ -60,12 +59,12 @@ static size_t worker_count(const fpa_request *request) {
 
 static bool find_work(pool *p, job_range *left) {
     for (;;) {
-        while (left->first < left->end && p->checks[p->jobs[left->first].check].has_hung)
+        while (left->first < left->end && p->checks[p->plan->jobs[left->first].check].has_hung)
             left->first++;
         if (left->first < left->end || p->next_job == p->plan->job_count)
             return left->first < left->end;
         left->first = p->next_job++;
-        while (p->next_job < p->plan->job_count && p->jobs[p->next_job].joins_last)
+        while (p->next_job < p->plan->job_count && p->plan->jobs[p->next_job].joins_last)
             p->next_job++;
         left->end = p->next_job;
     }
@@ -84,13 +83,13 @@ static bool feed(pool *p, slot *s) {
 }
 
 static bool deliver(pool *p, const outcome *result) {
-    p->checks[p->jobs[result->job].check].has_hung |= result->has_hung;
+    p->checks[p->plan->jobs[result->job].check].has_hung |= result->has_hung;
     return result->was_dropped || p->take(p->context, result, p->error);
 }
 
 static const fpa_conversion *conversion_of(const pool *p, size_t index) {
     const fpa_request *request = p->plan->request;
-    return &request->conversions[p->jobs[index].check / request->subject_count];
+    return &request->conversions[p->plan->jobs[index].check / request->subject_count];
 }
 
 static void describe_death(const pool *p, const call_record *last, outcome *result) {
@@ -105,7 +104,7 @@ static void describe_death(const pool *p, const call_record *last, outcome *resu
                  last->steps % 2 ? "" : " between calls, perhaps from memory damaged");
     fpa_describe_call(last, &conversion_of(p, result->job)->from, finding->problem_setting,
                       sizeof finding->problem_setting);
-    const fpa_stage stage = p->jobs[result->job].stage;
+    const fpa_stage stage = p->plan->jobs[result->job].stage;
     if (last->has_overrun)
         fpa_add_cause(&finding->diagnosis, FPA_OVERRUN, NULL, "wrote outside dst, and later died");
     else if (stage == FPA_STAGE_GUARD_PAGES && WIFSIGNALED(last->ending) &&
@@ -120,7 +119,7 @@ static void describe_death(const pool *p, const call_record *last, outcome *resu
 
 /* Once for each of the stages that try inputs in order. */
 static bool starts_hunt(pool *p, slot *s, const call_record *last, const outcome *result) {
-    const job *piece = &p->jobs[result->job];
+    const job *piece = &p->plan->jobs[result->job];
     if (p->plan->task || piece->stage > FPA_STAGE_SWEEP || last->is_opening ||
         last->steps % 2 == 0 || p->checks[piece->check].was_hunted[piece->stage] ||
         !(s->death = malloc(sizeof *result)))
@@ -196,7 +195,7 @@ static bool attend(pool *p, slot *s, double seconds) {
         return true;
     /* An external subject keeps its own time, since only it can see progress. */
     const fpa_request *request = p->plan->request;
-    const uint32_t check = p->jobs[s->left.first].check;
+    const uint32_t check = p->plan->jobs[s->left.first].check;
     return request->subjects[check % request->subject_count].kind == FPA_EXTERNAL ||
            report_death(p, s, true);
 }
@@ -248,7 +247,7 @@ bool fpa_pool_run(const plan *work, outcome_taker *take, void *context, fpa_erro
         calloc(request->conversion_count * request->subject_count, sizeof *checks);
     if (!checks)
         return fpa_fail(error, "out of memory for the workers");
-    pool p = {work, work->jobs, 0, checks, take, context, error};
+    pool p = {work, 0, checks, take, context, error};
     slot slots[MOST_WORKERS] = {0};
     const bool finished = run(&p, slots, worker_count(request));
     call_record last;

@@ -179,13 +179,11 @@ static void sort_stretch(trial *t, const mistake *m, uint64_t first, uint64_t la
     fpa_share_add(&d->groups[low.group], &share);
 }
 
-static void sort_mistake(trial *t, const mistake *m) {
+void fpa_diagnose_now(trial *t, const mistake *m) {
     const uint64_t last = m->input + m->count - 1;
     const verdict low = verdict_on(t, m, m->input);
     sort_stretch(t, m, m->input, last, low, m->count > 1 ? verdict_on(t, m, last) : low);
 }
-
-void fpa_diagnose_retry(trial *t, const mistake *found) { sort_mistake(t, found); }
 
 void fpa_diagnose_later(trial *t, const mistake *found) {
     mistakes *list = &t->unsorted;
@@ -212,6 +210,6 @@ bool fpa_diagnose_unsorted(trial *t) {
     if (t->unsorted.count > 0 && !t->known.theory && !make_theory(t))
         return false;
     for (size_t i = 0; i < t->unsorted.count; i++)
-        sort_mistake(t, &t->unsorted.items[i]);
+        fpa_diagnose_now(t, &t->unsorted.items[i]);
     return true;
 }
