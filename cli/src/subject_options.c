@@ -22,8 +22,17 @@ static bool are_consistent(const arguments *args, fpa_error *error) {
         if (args->value[needs[i][0]] && !args->value[needs[i][1]])
             return fpa_fail(error, "--%s needs --%s", option_name(needs[i][0]),
                             option_name(needs[i][1]));
-    return !args->value[OPTION_MULTIPLE] || names_a_kernel(args) ||
-           fpa_fail(error, "--multiple describes a kernel given with --lib, --cmd or --python");
+    for (option_id contract = OPTION_MULTIPLE; contract <= OPTION_NEVER_EMPTY; contract++)
+        if (args->value[contract] && !names_a_kernel(args))
+            return fpa_fail(error, "--%s describes a kernel given with --lib, --cmd or --python",
+                            option_name(contract));
+    return true;
+}
+
+static bool read_alignment(const arguments *args, uint64_t *align, fpa_error *error) {
+    return read_number(args, OPTION_ALIGN, 1, FPA_MOST_ALIGNMENT, align, error) &&
+           ((*align & (*align - 1)) == 0 ||
+            fpa_fail(error, "--align: %s is not a power of two", args->value[OPTION_ALIGN]));
 }
 
 static size_t read_cuda(const arguments *args, fpa_subject *subjects, fpa_error *error) {
@@ -48,10 +57,11 @@ static size_t read_own(const arguments *args, fpa_subject *subjects, fpa_error *
 size_t read_subjects(const arguments *args, fpa_subject subjects[FPA_MOST_OWN_SUBJECTS],
                      fpa_error *error) {
     const char *const *value = args->value;
-    uint64_t multiple = 1;
+    uint64_t multiple = 1, align = 0;
     int array;
     if (!are_consistent(args, error) ||
         !read_number(args, OPTION_MULTIPLE, 1, FPA_MOST_MULTIPLE, &multiple, error) ||
+        !read_alignment(args, &align, error) ||
         !read_choice(args, OPTION_ARRAY, (const char *const[]){"numpy", "torch", "codes", NULL},
                      &array, error))
         return 0;
@@ -71,6 +81,9 @@ size_t read_subjects(const arguments *args, fpa_subject subjects[FPA_MOST_OWN_SU
     subjects[0].facts.array = value[OPTION_ARRAY];
     subjects[0].facts.device = value[OPTION_DEVICE];
     subjects[0].facts.multiple = multiple;
+    subjects[0].facts.align = align;
+    subjects[0].facts.contiguous = value[OPTION_CONTIGUOUS];
+    subjects[0].facts.never_empty = value[OPTION_NEVER_EMPTY];
     subjects[0].facts.all_environments = value[OPTION_ALL_ENVIRONMENTS];
     subjects[0].facts.each_core = value[OPTION_EACH_CORE];
     return 1;

@@ -7,6 +7,9 @@
 /* A whole number of pages on every system, and wide enough to catch a far overrun. */
 enum { GUARD = 1 << 16 };
 
+/* From here on, page faults would take longer than a fast kernel does. */
+enum { LEAST_ON_HUGE_PAGES = 4 << 20 };
+
 void fpa_unmap(void *start, size_t size, bool was_lent) {
     const int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED;
     if (!was_lent || mmap(start, size, PROT_READ | PROT_WRITE, flags, -1, 0) == MAP_FAILED)
@@ -28,6 +31,8 @@ bool fpa_arena_reserve(arena *a, size_t size, fpa_error *error) {
         mmap(NULL, GUARD + size + GUARD, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (all == MAP_FAILED || mprotect(all + GUARD, size, PROT_READ | PROT_WRITE) != 0)
         return fpa_fail(error, "cannot map %zu bytes: %s", size, strerror(errno));
+    if (size >= LEAST_ON_HUGE_PAGES)
+        madvise(all + GUARD, size, MADV_HUGEPAGE);
     a->start = all + GUARD, a->end = a->start + size;
     return true;
 }

@@ -3,10 +3,14 @@
 #include "calls.h"
 #include "judge.h"
 
-unsigned char *fpa_place(const arena *a, placement where, size_t offset, size_t size) {
-    if (where == IN_THE_OPEN)
-        return a->start + CANARY_BYTES + offset;
-    return where == AFTER_GUARD_PAGE ? a->start : a->end - size;
+placed fpa_place(trial *t, arena *a, placement where, size_t offset, size_t size, size_t more) {
+    unsigned char *open = fpa_trial_array(t, a, size + more);
+    if (!open || where == IN_THE_OPEN)
+        return (placed){open ? open + offset : NULL, CANARY_BYTES, more + CANARY_BYTES};
+    if (where == AFTER_GUARD_PAGE)
+        return (placed){a->start, 0, more + CANARY_BYTES};
+    const size_t align = t->subject->facts.align, gap = align ? -size % align : 0;
+    return (placed){a->end - gap - size, CANARY_BYTES, gap};
 }
 
 bool fpa_is_all(const unsigned char *bytes, size_t size, unsigned char value) {
@@ -27,22 +31,22 @@ static bool has_usual_flags(const attempt *a, const uint8_t *flags) {
 bool fpa_attempt(trial *t, attempt a) {
     const int src_bits = a.vectors->inputs.bits, dst_bits = a.vectors->usual.bits;
     const size_t src_size = fpa_codes_size(src_bits, a.n), dst_size = fpa_codes_size(dst_bits, a.n);
-    const size_t spare = 3 * (size_t)CANARY_BYTES;
-    if (!fpa_arena_reserve(&t->src, src_size + spare, &t->error) ||
-        !fpa_arena_reserve(&t->dst, dst_size + spare, &t->error) ||
-        !fpa_arena_reserve(&t->inputs, src_size, &t->error) ||
+    if (fpa_has_seen_enough(t))
+        return true;
+    const placed in = fpa_place(t, &t->src, a.place, a.src_offset, src_size, 0),
+                 out = fpa_place(t, &t->dst, a.place, a.dst_offset, dst_size, 0);
+    if (!in.start || !out.start || !fpa_arena_reserve(&t->inputs, src_size, &t->error) ||
         !fpa_arena_reserve(&t->usual, dst_size, &t->error))
         return false;
     const fpa_codes inputs = {src_bits, a.n, t->inputs.start},
                     usual = {dst_bits, a.n, t->usual.start};
-    const fpa_codes src = {src_bits, a.n, fpa_place(&t->src, a.place, a.src_offset, src_size)};
-    const fpa_codes dst = {dst_bits, a.n, fpa_place(&t->dst, a.place, a.dst_offset, dst_size)};
+    const fpa_codes src = {src_bits, a.n, in.start};
+    const fpa_codes dst = {dst_bits, a.n, out.start};
     fpa_codes_copy(&inputs, &a.vectors->inputs, a.first);
     fpa_codes_copy(&usual, &a.vectors->usual, a.first);
     memcpy(src.bytes, inputs.bytes, src_size);
     fpa_poison(dst.bytes, usual.bytes, dst_size);
-    const size_t before = a.place == AFTER_GUARD_PAGE ? 0 : CANARY_BYTES;
-    const size_t after = a.place == BEFORE_GUARD_PAGE ? 0 : CANARY_BYTES;
+    const size_t before = out.before, after = out.after;
     const unsigned char canary = (unsigned char)(0xa5 + 29 * (a.n + a.first));
     memset(dst.bytes - before, canary, before);
     memset(dst.bytes + dst_size, canary, after);
@@ -50,7 +54,7 @@ bool fpa_attempt(trial *t, attempt a) {
     t->sides_at_guard = a.place == BEFORE_GUARD_PAGE;
     if (!fpa_trial_call(t, &src, dst.bytes))
         return false;
-    if (t->is_rehearsing)
+    if (t->is_rehearsing || t->was_refused)
         return true;
 
     if (!fpa_is_all(dst.bytes - before, before, canary))

@@ -5,10 +5,16 @@
 #include "trial.h"
 
 typedef enum { IN_THE_OPEN, AFTER_GUARD_PAGE, BEFORE_GUARD_PAGE } placement;
-enum { CANARY_BYTES = 256, CACHE_LINE = 64 };
+enum { CANARY_BYTES = 256 };
 
-/* Where an array of `size` bytes starts in an arena with room for it, an offset and canaries. */
-unsigned char *fpa_place(const arena *a, placement where, size_t offset, size_t size);
+typedef struct {
+    unsigned char *start;
+    size_t before, after; /* bytes beside it that have room for canaries */
+} placed;
+
+/* Makes room for an array, and for `more` bytes after it where no guard page is. The start is NULL
+ * with an error. */
+placed fpa_place(trial *t, arena *a, placement where, size_t offset, size_t size, size_t more);
 
 bool fpa_is_all(const unsigned char *bytes, size_t size, unsigned char value);
 

@@ -1,7 +1,5 @@
 #include "batches.h"
 
-#include "telling_inputs.h"
-
 #include <fpassay/inputs.h>
 
 enum {
@@ -80,9 +78,7 @@ static bool make_inputs(batches *held, batch_kind kind, const fpa_request *reque
         return make_inputs(held, QUICK_BATCH, request, error) &&
                fpa_shuffled_inputs(&c->from, quick, seed, shuffled_count(request, quick->count),
                                    inputs, error);
-    case TELLING_BATCH:
-        return make_inputs(held, QUICK_BATCH, request, error) &&
-               fpa_telling_inputs(c, quick, inputs, error);
+    case REPRESENTATIVE_BATCH: return fpa_representative_inputs(c, seed, inputs, error);
     case LADDER_BATCH: return fpa_ladder_inputs(c, seed, inputs, error);
     default:
         return make_inputs(held, LADDER_BATCH, request, error) &&
@@ -93,8 +89,7 @@ static bool make_inputs(batches *held, batch_kind kind, const fpa_request *reque
 /* For the batches that are tried again and again, as on each core. */
 static bool add_flags(batches *held, batch_kind kind, fpa_error *error) {
     batch *b = &held->batches[kind];
-    if (!held->golden.conversion.has_flags || b->flags.bytes ||
-        (kind != QUICK_BATCH && kind != SHUFFLED_BATCH))
+    if (!held->golden.conversion.has_flags || b->flags.bytes || kind >= LADDER_BATCH)
         return true;
     if (!fpa_codes_new(8, b->inputs.count, &b->flags, error))
         return false;

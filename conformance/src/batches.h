@@ -15,7 +15,7 @@ typedef struct {
 typedef enum {
     QUICK_BATCH,
     SHUFFLED_BATCH,
-    TELLING_BATCH,
+    REPRESENTATIVE_BATCH,
     LADDER_BATCH,
     EXACT_BATCH, /* the rungs of the ladder whose values the target has */
     BATCH_KINDS

@@ -1,11 +1,11 @@
 #include "calls.h"
 
+#include "attempt.h"
 #include "fp_controls.h"
-
-#include <fenv.h>
+#include "fp_environment.h"
 
 /* Loading may import a large framework from a cold disk. */
-enum { OPENING_TIMEOUTS = 10, TIMEOUTS_IN_A_PROBE = 8, NO_SUCH_FLAGS = 0xff };
+enum { OPENING_TIMEOUTS = 10, TIMEOUTS_IN_A_PROBE = 8 };
 
 static void step(call_record *call) {
     const unsigned long long steps = atomic_load_explicit(&call->steps, memory_order_relaxed);
@@ -15,10 +15,17 @@ static void step(call_record *call) {
 bool fpa_trial_open(trial *t, const fpa_conversion *conversion, fpa_callable *callable) {
     t->call->is_opening = true;
     t->call->patience = OPENING_TIMEOUTS * fpa_timeout(t->request);
+    fesetenv(FE_DFL_ENV);
+    const unsigned long usual = controls();
     step(t->call);
     const bool opened = t->subject->open(t->subject, conversion, callable, &t->error);
     step(t->call);
-    fesetenv(FE_DFL_ENV); /* a library built with -ffast-math turns on flushing as it loads */
+    /* A library built with -ffast-math turns on flushing as it loads, for its users' programs and
+     * so for our calls. It stays loaded, so this shows only once. */
+    if (controls() != usual || fegetround() != FE_TONEAREST) {
+        t->keeps_loaded_controls = fegetenv(&t->as_loaded) == 0;
+        fesetenv(FE_DFL_ENV);
+    }
     if (!opened)
         *callable = (fpa_callable){0};
     return opened;
@@ -47,30 +54,52 @@ static fpa_call_status hand_over(trial *t, const fpa_call *call, int input_bits,
     return status;
 }
 
+/* Our own code always runs under the default controls. */
+static fpa_call_status call_under_controls(trial *t, const fpa_call *call, int input_bits,
+                                           bool *changed_them, fpa_error *why) {
+    const bool is_as_loaded = t->keeps_loaded_controls && fpa_environment_index() < 0;
+    if (is_as_loaded)
+        fesetenv(&t->as_loaded);
+    /* Reading them is slow, and in a sweep they stay as the last call was seen to leave them. */
+    if (t->job->stage != FPA_STAGE_SWEEP || t->call->calls == 1)
+        t->kept_controls = controls(), t->kept_rounding = fegetround();
+    const fpa_call_status status = hand_over(t, call, input_bits, why);
+    *changed_them = controls() != t->kept_controls || fegetround() != t->kept_rounding;
+    if (*changed_them) {
+        fesetround(t->kept_rounding);
+        set_controls(t->kept_controls);
+    }
+    if (is_as_loaded)
+        fesetenv(FE_DFL_ENV);
+    return status;
+}
+
 /* Elements `first` to `first + count - 1` of a call, repeated to a whole length, in a call of their
  * own whose results are dropped. */
 static fpa_call_status probe(trial *t, const fpa_call *whole, size_t first, size_t count) {
     const size_t n = fpa_trial_whole_length(t, count);
     const fpa_codes all = {fpa_input_bits(t->conversion), whole->n, (unsigned char *)whole->src};
     /* Room for the widest input and result, a word and the flags of each. */
-    if (!fpa_arena_reserve(&t->part, (n + SPARE_BYTES) * (8 + 8 + 4 + 1), &t->error))
+    const size_t room = (n / FPA_MOST_ALIGNMENT + 1) * FPA_MOST_ALIGNMENT;
+    if (!fpa_arena_reserve(&t->part, room * (8 + 8 + 4 + 1), &t->error))
         return FPA_CALL_IMPOSSIBLE;
     unsigned char *bytes = t->part.start;
     const fpa_codes src = {all.bits, n, bytes};
-    uint32_t *words = (uint32_t *)(bytes + 16 * n);
+    uint32_t *words = (uint32_t *)(bytes + 16 * room);
     for (size_t i = 0; i < n; i++) {
         fpa_codes_set(&src, i, fpa_codes_get(&all, first + i % count));
         words[i] = whole->random ? whole->random[first + i % count] : 0;
     }
     const fpa_call part = {.src = bytes,
                            .random = whole->random ? words : NULL,
-                           .dst = bytes + 8 * n,
-                           .flags = whole->flags ? bytes + 20 * n : NULL,
+                           .dst = bytes + 8 * room,
+                           .flags = whole->flags ? bytes + 20 * room : NULL,
                            .n = n,
                            .patience = whole->patience,
                            .trial = t};
     fpa_error unused;
-    return hand_over(t, &part, all.bits, &unused);
+    bool changed_controls;
+    return call_under_controls(t, &part, all.bits, &changed_controls, &unused);
 }
 
 /* The subject died in this call before. If one input is to blame, it dies again on that one. */
@@ -99,11 +128,20 @@ static void find_culprit(trial *t, fpa_call call, fpa_call_status failure) {
         fpa_blame_input(t->call, t->conversion, &t->finding);
 }
 
+/* A function may decline an array that its callers can avoid, but must not get it wrong. */
+static bool is_refusal(const trial *t, fpa_call_status status) {
+    const fpa_stage stage = t->job->stage;
+    if (status == FPA_CALL_OUT_OF_MEMORY && t->last.n >= FPA_LARGE_CALL)
+        return fpa_comes_last(stage);
+    return status == FPA_CALL_RAISED && (stage == FPA_STAGE_EMPTY || t->view != FPA_CONTIGUOUS);
+}
+
 static bool record_failure(trial *t, fpa_call_status status, const fpa_error *why) {
     if (status == FPA_CALL_IMPOSSIBLE)
         return fpa_fail(&t->error, "%s", why->message);
     t->finding.problem[0] = '\0';
-    fpa_trial_problem_in_call(t, FPA_UNEXPLAINED, why->message);
+    const fpa_fault fault = fpa_fault_of_stage(t->job->stage).fault;
+    fpa_trial_problem_in_call(t, fault ? fault : FPA_UNEXPLAINED, why->message);
     t->was_cut_short = true;
     t->has_hung = status == FPA_CALL_HUNG;
     if (t->job->stage <= FPA_STAGE_SWEEP && !t->conversion->block.recipe &&
@@ -115,13 +153,11 @@ static bool record_failure(trial *t, fpa_call_status status, const fpa_error *wh
 }
 
 static void *side_array(trial *t, arena *a, size_t size) {
-    if (!fpa_arena_reserve(a, size + 2 * (size_t)SPARE_BYTES, &t->error))
-        return NULL;
-    return t->sides_at_guard ? a->end - size : a->start + SPARE_BYTES;
+    return fpa_place(t, a, t->sides_at_guard ? BEFORE_GUARD_PAGE : IN_THE_OPEN, 0, size, 0).start;
 }
 
 static bool add_side_arrays(trial *t, const fpa_codes *src, fpa_call *call) {
-    if (fpa_takes_words(t->conversion)) {
+    if (fpa_takes_words(t->conversion) && !call->random) {
         uint32_t *words = side_array(t, &t->random, src->count * sizeof *words);
         if (!words)
             return false;
@@ -131,7 +167,7 @@ static bool add_side_arrays(trial *t, const fpa_codes *src, fpa_call *call) {
             words[i] = fpa_golden_word(&t->held.golden, fpa_codes_get(src, i));
         call->random = words;
     }
-    if (t->conversion->has_flags) {
+    if (t->conversion->has_flags && !call->flags) {
         if (!(call->flags = side_array(t, &t->flags, src->count)))
             return false;
         memset(call->flags, NO_SUCH_FLAGS, src->count);
@@ -142,13 +178,14 @@ static bool add_side_arrays(trial *t, const fpa_codes *src, fpa_call *call) {
 bool fpa_trial_call(trial *t, const fpa_codes *src, void *dst) {
     /* With a member left out, clearing the whole takes longer than all else here. */
     t->last = (fpa_call){.src = src->bytes,
-                         .random = NULL,
+                         .random = t->placed_words,
                          .dst = dst,
-                         .flags = NULL,
+                         .flags = t->placed_flags,
                          .n = src->count,
                          .patience = fpa_timeout(t->request) + t->extra_patience,
                          .lent = t->lent,
                          .block = t->block_part,
+                         .view = t->view,
                          .trial = t};
     t->unwritten_from = src->count;
     if (!add_side_arrays(t, src, &t->last))
@@ -157,29 +194,30 @@ bool fpa_trial_call(trial *t, const fpa_codes *src, void *dst) {
         hunt(t, &t->last);
         return fpa_fail(&t->error, "no one input is to blame");
     }
-    /* Reading them is slow, and in a sweep they stay as the last call was seen to leave them. */
-    if (t->job->stage != FPA_STAGE_SWEEP || t->call->calls == 1)
-        t->kept_controls = controls(), t->kept_rounding = fegetround();
     fpa_error why;
-    const fpa_call_status status = hand_over(t, &t->last, src->bits, &why);
-    if (controls() != t->kept_controls || fegetround() != t->kept_rounding) {
-        fesetround(t->kept_rounding);
-        set_controls(t->kept_controls);
+    bool changed_controls;
+    const fpa_call_status status =
+        call_under_controls(t, &t->last, src->bits, &changed_controls, &why);
+    if (changed_controls)
         fpa_trial_problem_in_call(t, FPA_FP_ENVIRONMENT,
                                   "left the floating-point controls changed");
-    }
-    return status == FPA_CALL_RETURNED || record_failure(t, status, &why);
+    if (status == FPA_CALL_RETURNED && src->count > t->tally.longest_call)
+        t->tally.longest_call = src->count;
+    t->tally.empty_calls += status == FPA_CALL_RETURNED && src->count == 0 && !t->is_rehearsing;
+    t->was_refused = is_refusal(t, status);
+    t->tally.refusals += t->was_refused;
+    return status == FPA_CALL_RETURNED || t->was_refused || record_failure(t, status, &why);
 }
 
 bool fpa_trial_results(trial *t, const fpa_codes *inputs, int filling, fpa_codes *results) {
     const int bits = fpa_result_bits(t->conversion);
     const size_t n = fpa_trial_whole_length(t, inputs->count);
     *results = (fpa_codes){0};
-    if (!fpa_arena_reserve(&t->src, fpa_codes_size(inputs->bits, n) + SPARE_BYTES, &t->error) ||
-        !fpa_arena_reserve(&t->dst, fpa_codes_size(bits, n) + 2 * (size_t)SPARE_BYTES, &t->error))
+    const fpa_codes src = {inputs->bits, n,
+                           fpa_trial_array(t, &t->src, fpa_codes_size(inputs->bits, n))};
+    const fpa_codes dst = {bits, n, fpa_trial_array(t, &t->dst, fpa_codes_size(bits, n))};
+    if (!src.bytes || !dst.bytes)
         return false;
-    const fpa_codes src = {inputs->bits, n, t->src.start};
-    const fpa_codes dst = {bits, n, t->dst.start + SPARE_BYTES};
     fpa_codes_copy(&src, inputs, 0);
     memset(dst.bytes, filling, fpa_codes_size(bits, n));
     if ((n > 0 && !fpa_trial_call(t, &src, dst.bytes)) ||

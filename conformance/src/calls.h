@@ -11,8 +11,8 @@ void fpa_trial_close(fpa_callable *callable);
  * t->last then has the random words and the flags. */
 bool fpa_trial_call(trial *t, const fpa_codes *src, void *dst);
 
-/* What dst holds before a call that is not judged. */
-enum { USUAL_FILLING = 0x55 };
+/* What dst holds before a call that is not judged, and the flags before any. */
+enum { USUAL_FILLING = 0x55, NO_SUCH_FLAGS = 0xff };
 
 /* New results of the subject. Nothing is judged. */
 bool fpa_trial_results(trial *t, const fpa_codes *inputs, int filling, fpa_codes *results);

@@ -55,13 +55,14 @@ static bool is_valid(const fpa_request *request, fpa_error *error) {
          s++) {
         if (s->facts.multiple < 1 || s->facts.multiple > FPA_MOST_MULTIPLE)
             return fpa_fail(error, "a subject's multiple must be 1 to %d", FPA_MOST_MULTIPLE);
+        if (s->facts.align > FPA_MOST_ALIGNMENT || s->facts.align & (s->facts.align - 1))
+            return fpa_fail(error, "a subject's alignment must be a power of two up to %d",
+                            FPA_MOST_ALIGNMENT);
         if (s->kind == FPA_EXTERNAL && (request->in_process || s->facts.all_environments))
             return fpa_fail(error, "a command runs in a process and an environment of its own");
     }
     for (const fpa_conversion *c = request->conversions;
          c < request->conversions + request->conversion_count; c++) {
-        if (request->settings.huge && (c->has_flags || fpa_takes_words(c)))
-            return fpa_fail(error, "--huge takes a conversion without flags or random words");
         if (c->block.recipe &&
             !fpa_can_try_blocks(c, &request->settings, request->subjects->facts.multiple, error))
             return false;

@@ -90,7 +90,7 @@ static bool add_check(fpa_requests *list, fpa_request request, fpa_conversion c,
                       fpa_error *error) {
     c.has_flags = has_flags;
     request.conversions = &c, request.conversion_count = 1;
-    request.settings.huge &= !has_flags;
+    request.settings.huge &= !has_flags; /* these take a status-register access for each element */
     return fpa_requests_add(list, &request, error);
 }
 

@@ -32,6 +32,19 @@ void fpa_blame_input(const call_record *call, const fpa_conversion *c, fpa_findi
              fpa_code_and_value_text(&c->from, call->first_input).text);
 }
 
+stage_fault fpa_fault_of_stage(fpa_stage stage) {
+    static const stage_fault faults[FPA_STAGE_COUNT] = {
+        [FPA_STAGE_STRIDED] = {FPA_STRIDE, "it is right in contiguous arrays alone"},
+        [FPA_STAGE_LARGE] =
+            {FPA_SIZE_DEPENDENCE,
+             "what is right in a shorter call goes wrong in one of millions of elements"},
+        [FPA_STAGE_HUGE] = {FPA_INDEX_OVERFLOW,
+                            "what is right in a shorter call goes wrong past 2^31 elements"},
+        [FPA_STAGE_THREADS] = {FPA_THREAD_DEPENDENCE, "it was right until OMP_NUM_THREADS was 3"},
+    };
+    return faults[stage];
+}
+
 bool fpa_can_try_blocks(const fpa_conversion *c, const fpa_settings *s, size_t multiple,
                         fpa_error *error) {
     if (!fpa_block_conversion_check(c, error))
@@ -63,6 +76,47 @@ static bool suits_conversion(const fpa_conversion *c, fpa_stage stage) {
     }
 }
 
+static bool is_default(const fpa_request *request, const fpa_conversion *c) {
+    return c == request->conversions || !same_formats(c - 1, c);
+}
+
+static bool is_fastest(const fpa_request *request, const fpa_subject *subject) {
+    while (++subject < request->subjects + request->subject_count)
+        if (!subject->facts.unavailable)
+            return false;
+    return true;
+}
+
+static bool is_swept(const fpa_request *request, const fpa_conversion *c,
+                     const fpa_subject *subject) {
+    if (request->settings.level == FPA_QUICK || request->settings.has_input || request->stored ||
+        c->block.recipe || fpa_quick_is_exhaustive(&c->from) || fpa_format_bits(&c->from) > 32)
+        return false;
+    if (request->conversion_count == 1)
+        return true;
+    if (request->settings.level == FPA_FULL)
+        return is_default(request, c) || !subject->is_slow;
+    return is_default(request, c) && is_fastest(request, subject);
+}
+
+/* Unasked, only a subject that works on our arrays gets them: a copy would take tens of GB. */
+static bool gets_huge_calls(const fpa_request *request, const fpa_conversion *c,
+                            const fpa_subject *subject) {
+    const fpa_subject_facts *facts = &subject->facts;
+    if (request->settings.huge || subject->kind != FPA_NATIVE || facts->remote ||
+        facts->signature || facts->instruction || facts->cuda)
+        return request->settings.huge;
+    if (request->settings.level < FPA_FULL)
+        return facts->library && is_swept(request, c, subject);
+    return !fpa_is_among_many(request) || (is_default(request, c) && is_fastest(request, subject));
+}
+
+static bool gets_large_calls(const fpa_request *request, const fpa_subject *subject) {
+    if (subject->facts.isa && !subject->facts.remote)
+        return request->settings.level == FPA_FULL && !fpa_is_among_many(request);
+    return request->settings.level > FPA_QUICK && fpa_is_users_array_kernel(&subject->facts);
+}
+
 static bool stage_applies(const fpa_request *request, const fpa_conversion *c,
                           const fpa_subject *subject, fpa_stage stage) {
     if (request->sweep_only || stage == FPA_STAGE_SWEEP || !suits_conversion(c, stage))
@@ -78,35 +132,27 @@ static bool stage_applies(const fpa_request *request, const fpa_conversion *c,
     switch (stage) {
     case FPA_STAGE_RANDOM_WORDS: return fpa_takes_words(c);
     case FPA_STAGE_BIAS: return fpa_draws_words(c);
-    case FPA_STAGE_ALIGNMENT: return subject->kind != FPA_EXTERNAL;
+    case FPA_STAGE_ALIGNMENT:
+        return subject->kind != FPA_EXTERNAL && subject->facts.align < CACHE_LINE;
     case FPA_STAGE_GUARD_PAGES: return subject->kind == FPA_NATIVE;
     case FPA_STAGE_ENVIRONMENTS: return subject->facts.all_environments;
     case FPA_STAGE_EACH_CORE: return subject->facts.each_core;
     case FPA_STAGE_BASELINE: return subject->facts.known && !c->block.recipe;
-    case FPA_STAGE_HUGE: return request->settings.huge;
+    case FPA_STAGE_LANES:
+        return !subject->facts.signature &&
+               !(c->block.recipe && fpa_is_among_many(request) &&
+                 request->settings.level < FPA_FULL && subject->facts.isa);
+    case FPA_STAGE_EMPTY: return subject->facts.python && !subject->facts.never_empty;
+    case FPA_STAGE_STRIDED: return subject->facts.python && !subject->facts.contiguous;
+    case FPA_STAGE_LARGE: return gets_large_calls(request, subject);
+    case FPA_STAGE_HUGE: return gets_huge_calls(request, c, subject);
+    case FPA_STAGE_THREADS:
+        return fpa_is_users_array_kernel(&subject->facts) && !request->in_process;
     case FPA_STAGE_SIGN_SYMMETRY:
         return c->round != FPA_RUP && c->round != FPA_RDN && c->from.sign != FPA_SIGN_NONE &&
                c->to.sign != FPA_SIGN_NONE;
     default: return true;
     }
-}
-
-static bool is_swept(const fpa_request *request, size_t conversion, size_t subject) {
-    const fpa_conversion *c = &request->conversions[conversion];
-    if (request->settings.level == FPA_QUICK || request->settings.has_input || c->block.recipe ||
-        fpa_quick_is_exhaustive(&c->from) || fpa_format_bits(&c->from) > 32)
-        return false;
-    if (request->stored)
-        return false;
-    if (request->conversion_count == 1)
-        return true;
-    const bool is_default = conversion == 0 || !same_formats(c - 1, c);
-    if (request->settings.level == FPA_FULL)
-        return is_default || !request->subjects[subject].is_slow;
-    for (size_t faster = subject + 1; faster < request->subject_count; faster++)
-        if (!request->subjects[faster].facts.unavailable)
-            return false;
-    return is_default;
 }
 
 /* Only counts them if `jobs` is NULL. */
@@ -118,8 +164,10 @@ static size_t list_jobs(const fpa_request *request, job *jobs) {
         const fpa_conversion *c = &request->conversions[check / subjects];
         if (request->subjects[check % subjects].facts.unavailable)
             continue;
-        for (fpa_stage stage = 0; stage < FPA_STAGE_COUNT; stage++) {
-            if (!stage_applies(request, c, &request->subjects[check % subjects], stage))
+        for (unsigned turn = 0; turn < 2 * FPA_STAGE_COUNT; turn++) {
+            const fpa_stage stage = turn % FPA_STAGE_COUNT;
+            if (fpa_comes_last(stage) != (turn >= FPA_STAGE_COUNT) ||
+                !stage_applies(request, c, &request->subjects[check % subjects], stage))
                 continue;
             if (jobs)
                 jobs[count] =
@@ -130,7 +178,8 @@ static size_t list_jobs(const fpa_request *request, job *jobs) {
     }
     for (uint32_t check = 0; check < checks; check++) {
         if (request->subjects[check % subjects].facts.unavailable ||
-            !is_swept(request, check / subjects, check % subjects))
+            !is_swept(request, &request->conversions[check / subjects],
+                      &request->subjects[check % subjects]))
             continue;
         const uint64_t last = fpa_format_last_index(&request->conversions[check / subjects].from);
         for (uint16_t slice = 0; slice <= last >> SLICE_BITS; slice++, count++)
@@ -155,7 +204,9 @@ uint64_t fpa_job_cost(const fpa_request *request, const job *piece) {
     const bool is_slow = subject->is_slow || subject->kind != FPA_NATIVE;
     const bool is_alone = !fpa_is_among_many(request);
     if (piece->stage == FPA_STAGE_HUGE)
-        return is_slow ? 10000 : 1000;
+        return is_slow ? 10000 : 500;
+    if (piece->stage == FPA_STAGE_LARGE)
+        return 300;
     if (piece->stage == FPA_STAGE_SWEEP)
         return is_slow ? 40 : 2;
     if (!request->conversions[piece->check / request->subject_count].block.recipe)

@@ -15,6 +15,15 @@ typedef struct {
     bool joins_last; /* it needs the inputs of the job before it, so the same worker takes it */
 } job;
 
+/* These stages change one thing about calls that were right, and so run only if nothing has failed
+ * before them. The last needs a worker of its own. */
+static inline bool fpa_comes_last(fpa_stage stage) {
+    return stage == FPA_STAGE_STRIDED || stage == FPA_STAGE_LARGE || stage == FPA_STAGE_HUGE ||
+           stage == FPA_STAGE_THREADS;
+}
+
+enum { THREADS_TRIED = 3, CACHE_LINE = 64 };
+
 typedef struct trial trial;
 typedef bool stage_function(trial *t);
 
@@ -68,6 +77,14 @@ void fpa_describe_call(const call_record *call, const fpa_format *from, char *te
 
 /* Puts the finding's problem down to the one input of the call. */
 void fpa_blame_input(const call_record *call, const fpa_conversion *c, fpa_finding *finding);
+
+/* What a stage blames if it changes one thing alone; otherwise FPA_NO_FAULT. */
+typedef struct {
+    fpa_fault fault;
+    const char *evidence;
+} stage_fault;
+
+stage_fault fpa_fault_of_stage(fpa_stage stage);
 
 /* Whether a subject with this multiple can be tried on this block conversion. */
 bool fpa_can_try_blocks(const fpa_conversion *c, const fpa_settings *s, size_t multiple,

@@ -155,7 +155,8 @@ void fpa_judge_results(trial *t, const fpa_codes *inputs, const fpa_codes *usual
     if (!flags && memcmp(got->bytes, usual->bytes, fpa_codes_size(got->bits, count)) == 0)
         return;
     t->repeats = 0;
-    for (size_t start = 0; start < count && t->repeats < MOST_REPEATS; start += CHUNK) {
+    for (size_t start = 0; start < count && t->repeats < MOST_REPEATS && !fpa_has_seen_enough(t);
+         start += CHUNK) {
         const size_t n = count - start < CHUNK ? count - start : CHUNK;
         const size_t offset = fpa_codes_size(got->bits, start);
         if (!flags &&

@@ -24,14 +24,14 @@ void fpa_describe_death(const plan *work, const call_record *last, outcome *resu
     fpa_describe_call(last, &fpa_conversion_of_job(work, result->job)->from,
                       finding->problem_setting, sizeof finding->problem_setting);
     const fpa_stage stage = work->jobs[result->job].stage;
+    const stage_fault own = fpa_fault_of_stage(stage);
     if (last->has_overrun)
         fpa_add_cause(&finding->diagnosis, FPA_OVERRUN, NULL, "wrote outside dst, and later died");
     else if (stage == FPA_STAGE_GUARD_PAGES && WIFSIGNALED(last->ending) &&
              WTERMSIG(last->ending) == SIGSEGV)
         fpa_add_cause(&finding->diagnosis, FPA_OVERRUN, NULL, "touched the page beside an array");
-    else if (stage == FPA_STAGE_HUGE && last->n > INT32_MAX)
-        fpa_add_cause(&finding->diagnosis, FPA_INDEX_OVERFLOW, NULL,
-                      "only a call of more than 2^31 elements does this");
+    else if (own.fault && (stage != FPA_STAGE_HUGE || last->n > INT32_MAX))
+        fpa_add_cause(&finding->diagnosis, own.fault, NULL, own.evidence);
     else
         fpa_add_cause(&finding->diagnosis, FPA_UNEXPLAINED, NULL, "");
 }

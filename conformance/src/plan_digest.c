@@ -57,7 +57,8 @@ static void write_subject(FILE *out, const fpa_subject *subject) {
                                  f->needs,   f->emulator, f->remote,  f->known,  f->instruction};
     write_texts(out, texts, sizeof texts / sizeof texts[0]);
     WRITE_NUMBERS(out, f->unavailable != NULL, f->multiple, f->all_environments, f->each_core,
-                  f->is_required, f->hex, subject->kind, subject->is_slow);
+                  f->is_required, f->hex, f->align, f->contiguous, f->never_empty, subject->kind,
+                  subject->is_slow);
     write_file(out, f->cuda ? subject->context : f->library);
     write_file(out, f->baseline);
     write_python_file(out, f->python);

@@ -19,7 +19,8 @@
 enum { MOST_WORKERS = 256, POLL_MILLISECONDS = 100, MOST_SLICES_AT_ONCE = 16 };
 
 typedef struct {
-    bool has_hung; /* each further job would cost another timeout */
+    bool has_hung;   /* each further job would cost another timeout */
+    bool has_failed; /* outside its sweep, whose results come in no fixed order */
     bool was_hunted[FPA_STAGE_SWEEP + 1];
 } check_state;
 
@@ -32,8 +33,9 @@ typedef struct {
 
 typedef struct {
     worker worker;
-    queue *queue;   /* that the worker was forked for */
-    job_range left; /* of the jobs it was given */
+    queue *queue;    /* that the worker was forked for */
+    job_range left;  /* of the jobs it was given */
+    size_t sent_end; /* of those that it has been told of */
     bool is_busy;
     unsigned long long steps_seen;
     double seconds_in_call;
@@ -104,6 +106,19 @@ static void dismiss(slot *s) {
         fpa_worker_stop(&s->worker, &last);
 }
 
+static bool deliver(pool *p, queue *q, const outcome *result) {
+    const job *piece = &q->plan->jobs[result->job];
+    q->checks[piece->check].has_hung |= result->has_hung;
+    q->checks[piece->check].has_failed |=
+        !result->impossible && result->tally.failures > 0 && piece->stage != FPA_STAGE_SWEEP;
+    return result->was_dropped || p->take(q->context, result, p->error);
+}
+
+static bool is_needless(const queue *q, size_t index) {
+    const job *piece = &q->plan->jobs[index];
+    return fpa_comes_last(piece->stage) && q->checks[piece->check].has_failed;
+}
+
 static bool find_work(pool *p, slot *s) {
     for (;;) {
         while (s->left.first < s->left.end && has_hung(s->queue, s->left.first))
@@ -121,21 +136,38 @@ static bool find_work(pool *p, slot *s) {
     }
 }
 
+/* A job that comes last goes out alone, once the outcomes before it are in. */
+static job_range next_stretch(const slot *s) {
+    const job *jobs = s->queue->plan->jobs;
+    job_range range = s->left;
+    range.end = range.first + 1;
+    while (range.end < s->left.end && !fpa_comes_last(jobs[range.first].stage) &&
+           !fpa_comes_last(jobs[range.end].stage))
+        range.end++;
+    return range;
+}
+
 static bool feed(pool *p, slot *s) {
-    if (s->is_busy || (!s->death && !find_work(p, s)))
+    if (s->is_busy)
         return true;
+    while (!s->death && find_work(p, s) && is_needless(s->queue, s->left.first))
+        if (!deliver(p, s->queue, &(outcome){.job = s->left.first++}))
+            return false;
+    if (s->left.first == s->left.end)
+        return true;
+    const bool has_threads = s->queue->plan->jobs[s->left.first].stage == FPA_STAGE_THREADS;
+    if (has_threads || s->worker.has_threads)
+        dismiss(s);
+    s->worker.has_threads = has_threads;
     if (!s->worker.pid && !fpa_worker_start(&s->worker, s->queue->plan, p->error))
         return false;
+    const job_range range = next_stretch(s);
     /* If it has just died, the next poll says so. */
-    send(s->worker.socket, &s->left, sizeof s->left, MSG_NOSIGNAL);
+    send(s->worker.socket, &range, sizeof range, MSG_NOSIGNAL);
+    s->sent_end = range.end;
     s->is_busy = true;
     s->seconds_in_call = 0;
     return true;
-}
-
-static bool deliver(pool *p, queue *q, const outcome *result) {
-    q->checks[q->plan->jobs[result->job].check].has_hung |= result->has_hung;
-    return result->was_dropped || p->take(q->context, result, p->error);
 }
 
 /* Once for each of the stages that try inputs in order. */
@@ -195,7 +227,7 @@ static bool attend(pool *p, slot *s, double seconds) {
         if ((result.impossible || (result.finding.lost_counts && !result.has_hung)) &&
             is_part_of_stop(p, 0))
             return true;
-        s->is_busy = ++s->left.first < s->left.end;
+        s->is_busy = ++s->left.first < s->sent_end;
         if (!deliver(p, s->queue, &result))
             return false;
     }
@@ -244,8 +276,9 @@ static bool run_in_process(pool *p, queue *q) {
     bool going = true;
     while (going && !must_stop(p) && q->next_job < q->plan->job_count) {
         outcome result = {.job = q->next_job++};
-        fpa_trial_run(&t, &q->plan->jobs[result.job], &result);
-        going = p->take(q->context, &result, p->error);
+        if (!is_needless(q, result.job))
+            fpa_trial_run(&t, &q->plan->jobs[result.job], &result);
+        going = deliver(p, q, &result);
     }
     fpa_trial_free(&t);
     fesetenv(&callers);

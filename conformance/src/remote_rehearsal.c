@@ -7,7 +7,8 @@ static bool makes_only_attempts(const trial *t) {
     return !t->conversion->block.recipe &&
            (stage == FPA_STAGE_LENGTHS || stage == FPA_STAGE_ALIGNMENT ||
             stage == FPA_STAGE_GUARD_PAGES ||
-            (stage == FPA_STAGE_ONE_BY_ONE && !fpa_takes_words(t->conversion)));
+            ((stage == FPA_STAGE_ONE_BY_ONE || stage == FPA_STAGE_LANES) &&
+             !fpa_takes_words(t->conversion)));
 }
 
 bool fpa_rehearse(trial *t, stage_function *stage) {

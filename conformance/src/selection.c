@@ -7,7 +7,7 @@
 typedef struct {
     const fpa_selection *selection;
     fpa_conversion *items; /* NULL while counting */
-    size_t count, stochastic_pairs;
+    size_t count;
     fpa_error *error;
     bool failed;
 } listing;
@@ -33,8 +33,12 @@ static void list_one(listing *list, fpa_conversion c) {
     list->count++;
 }
 
-/* Unless one is asked for, one of these in turn stands for the stochastic conversions of a pair
- * that narrows: they cost an oracle call for each input. */
+static bool narrows(const fpa_format *from, const fpa_format *to) {
+    return fpa_format_bits(to) < fpa_format_bits(from) && (is_common(from) || is_common(to));
+}
+
+/* Unless one is asked for, these stand for the stochastic conversions. They cost an oracle call for
+ * each input, so the sources that narrow to a target share them out. */
 static void list_stochastic(listing *list, fpa_conversion c) {
     static const struct {
         fpa_rounding round;
@@ -45,9 +49,20 @@ static void list_stochastic(listing *list, fpa_conversion c) {
         {FPA_SR_B, FPA_OVERFLOW_SAT, {.bits = 32, .align = FPA_ALIGN_LOW}},
         {FPA_SR_C, FPA_OVERFLOW_PROPAGATE, {.bits = 3, .align = FPA_ALIGN_LOW}},
     };
-    const size_t i = list->stochastic_pairs++ % (sizeof rows / sizeof rows[0]);
-    c.round = rows[i].round, c.overflow = rows[i].overflow, c.random = rows[i].random;
-    list_one(list, c);
+    enum { ROWS = sizeof rows / sizeof rows[0] };
+    size_t sources = list->selection->has_from, turn = 0;
+    fpa_format from;
+    for (size_t i = 0; !list->selection->has_from && fpa_format_listed(i, &from); i++) {
+        turn = strcmp(from.name, c.from.name) == 0 ? sources : turn;
+        sources += narrows(&from, &c.to);
+    }
+    /* So that each source meets each mode too. */
+    turn += (size_t)c.to.exp_bits;
+    const size_t hands = sources < ROWS ? sources + !sources : ROWS;
+    for (size_t i = turn % hands; i < ROWS; i += hands) {
+        c.round = rows[i].round, c.overflow = rows[i].overflow, c.random = rows[i].random;
+        list_one(list, c);
+    }
 }
 
 static void list_modes(listing *list, fpa_conversion c) {
@@ -56,7 +71,7 @@ static void list_modes(listing *list, fpa_conversion c) {
         for (c.overflow = 0; (int)c.overflow < FPA_OVERFLOW_POLICIES; c.overflow++)
             list_one(list, c);
     if (!(list->selection->chosen & FPA_CHOSE_ROUND) && !list->selection->profile && !c.packed &&
-        fpa_format_bits(&c.to) < fpa_format_bits(&c.from))
+        narrows(&c.from, &c.to))
         list_stochastic(list, c);
 }
 

@@ -10,7 +10,7 @@
 #include <math.h>
 #include <stdio.h>
 
-enum { INPUTS = 256, DRAWS = 1 << 16, LAGS = 10, TOGETHER = 1 << LAGS };
+enum { INPUTS = 256, DRAWS = 1 << 16, LAGS = 10, TOGETHER = 1 << LAGS, LANES = 127 };
 enum {
     ALL,
     POSITIVE,
@@ -18,10 +18,10 @@ enum {
     SUBNORMAL,
     PAIRS,
     POOLS = PAIRS + LAGS,
-    TESTS = INPUTS + POOLS + 1
+    TESTS = INPUTS + POOLS + 1 + LANES
 };
 enum { ORDINARY, BELOW_LEAST, BELOW_NORMAL, CARRYING, ABOVE_MAX, KINDS, OF_EACH_KIND = 6 };
-enum { SHORT_CALLS = 2048, FEW_SHORT_CALLS = 128 };
+enum { SHORT_CALLS = 2048, FEW_SHORT_CALLS = 128, CALLS_FOR_LANES = 512 };
 static const double FALSE_ALARM = 1e-9;
 
 typedef struct {
@@ -123,24 +123,41 @@ static bool draw_many(trial *t, drawn_input *chosen, size_t count) {
     return ran;
 }
 
+/* A call of one input. Its last element counts for last[0], the one before for last[1], and so on.
+ */
+static bool draw_at_end(trial *t, size_t n, drawn_input *last, size_t count) {
+    const fpa_codes src = {fpa_input_bits(t->conversion), n, fpa_trial_array(t, &t->src, 8 * n)};
+    const fpa_codes dst = {fpa_result_bits(t->conversion), n, fpa_trial_array(t, &t->dst, 8 * n)};
+    if (!src.bytes || !dst.bytes)
+        return false;
+    fpa_codes_fill(&src, 0, n, last->input);
+    fpa_codes_fill(&dst, 0, n, last->want.code);
+    if (!fpa_trial_call(t, &src, dst.bytes))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        count_draw(t, &last[i], fpa_codes_get(&dst, n - 1 - i));
+    t->tally.inputs += count;
+    return true;
+}
+
 /* The last element of each odd length: remainder code rounds it, and no two share an index. */
 static bool draw_last_elements(trial *t, drawn_input *one) {
     const size_t calls = t->subject->kind == FPA_EXTERNAL ? FEW_SHORT_CALLS : SHORT_CALLS;
     const size_t multiple = t->subject->facts.multiple, most = 2 * (size_t)SHORT_CALLS;
-    fpa_codes src = {fpa_input_bits(t->conversion), 0, NULL};
-    fpa_codes dst = {fpa_result_bits(t->conversion), 0, NULL};
-    if (!fpa_arena_reserve(&t->src, 8 * most + SPARE_BYTES, &t->error) ||
-        !fpa_arena_reserve(&t->dst, 8 * most + 2 * (size_t)SPARE_BYTES, &t->error))
-        return false;
-    src.bytes = t->src.start, dst.bytes = t->dst.start + SPARE_BYTES;
-    for (src.count = multiple; one->draws < calls && src.count < most; src.count += 2 * multiple) {
-        fpa_codes_fill(&src, 0, src.count, one->input);
-        fpa_codes_fill(&dst, 0, src.count, one->want.code);
-        if (!fpa_trial_call(t, &src, dst.bytes))
+    for (size_t n = multiple; one->draws < calls && n < most; n += 2 * multiple)
+        if (!draw_at_end(t, n, one, 1))
             return false;
-        count_draw(t, one, fpa_codes_get(&dst, src.count - 1));
-        t->tally.inputs++;
-    }
+    return true;
+}
+
+/* Each of the last places of calls that leave every narrow loop some work, again with no index
+ * shared. */
+static bool draw_in_lanes(trial *t, drawn_input lanes[LANES]) {
+    const size_t period = fpa_trial_length(t, LANES + 1), multiple = t->subject->facts.multiple;
+    const size_t calls = t->subject->kind == FPA_EXTERNAL ? FEW_SHORT_CALLS : CALLS_FOR_LANES;
+    for (size_t i = 0; multiple < LANES && i < calls; i++)
+        if (!draw_at_end(t, (i + 2) * period - multiple, lanes, LANES))
+            return false;
     return true;
 }
 
@@ -230,8 +247,10 @@ bool fpa_stage_bias(trial *t) {
     const size_t count = choose_inputs(t->conversion, &shuffled->inputs, chosen);
     if (count == 0)
         return true;
-    drawn_input last = choose_for_short_calls(chosen, count);
-    if (!draw_many(t, chosen, count) || !draw_last_elements(t, &last))
+    drawn_input last = choose_for_short_calls(chosen, count), lanes[LANES];
+    for (size_t i = 0; i < LANES; i++)
+        lanes[i] = last;
+    if (!draw_many(t, chosen, count) || !draw_last_elements(t, &last) || !draw_in_lanes(t, lanes))
         return false;
     /* A result that is neither neighbour has another cause, and spoils the counts. */
     if (t->tally.failures > 0)
@@ -244,5 +263,10 @@ bool fpa_stage_bias(trial *t) {
     test_all(t, chosen, count);
     if (last.draws > 0)
         test_input(t, &last, " at the end of a short call");
+    for (size_t i = 0; i < LANES && lanes[i].draws > 0 && t->tally.failures == 0; i++) {
+        char where[48];
+        snprintf(where, sizeof where, " at place %zu from the end of a call", i + 1);
+        test_input(t, &lanes[i], where);
+    }
     return true;
 }

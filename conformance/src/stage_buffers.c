@@ -1,4 +1,5 @@
-/* Arrays of every short length and a few long ones, at every offset and against guard pages. */
+/* Arrays of every short length and a few long ones, at every offset, against guard pages, and as
+ * views. */
 #include "attempt.h"
 
 enum {
@@ -23,13 +24,12 @@ static bool try_long_lengths(trial *t, attempt a) {
 
 /* Every short length that the subject takes, and at least four. */
 static bool try_lengths(trial *t, placement place) {
-    const batch *vectors =
-        trial_batch(t, fpa_trial_sizes(t)->tries_every_length ? SHUFFLED_BATCH : TELLING_BATCH);
+    const batch *vectors = trial_batch(
+        t, fpa_trial_sizes(t)->tries_every_length ? SHUFFLED_BATCH : REPRESENTATIVE_BATCH);
     if (!vectors)
         return false;
     const size_t step = t->subject->facts.multiple;
-    for (size_t n = fpa_trial_sizes(t)->least_length * step; n <= LONGEST_SHORT || n <= 4 * step;
-         n += step)
+    for (size_t n = fpa_starts_empty(t) ? 0 : step; n <= LONGEST_SHORT || n <= 4 * step; n += step)
         if (fpa_is_worth_trying(t, n / step) &&
             !fpa_attempt(t, (attempt){vectors, 28 * n, n, .place = place}))
             return false;
@@ -46,8 +46,24 @@ bool fpa_stage_guard_pages(trial *t) {
     return try_lengths(t, AFTER_GUARD_PAGE);
 }
 
-static size_t offset_step(const trial *t, const fpa_codes *codes) {
-    return t->subject->any_alignment || codes->bits < 8 ? 1 : (size_t)codes->bits / 8;
+bool fpa_stage_empty(trial *t) {
+    const batch *vectors = trial_batch(t, REPRESENTATIVE_BATCH);
+    return vectors && fpa_attempt(t, (attempt){vectors, .n = 0});
+}
+
+/* A view is often converted by other code, so each gets the whole shuffle too. */
+bool fpa_stage_strided(trial *t) {
+    const batch *few = trial_batch(t, REPRESENTATIVE_BATCH), *all = trial_batch(t, SHUFFLED_BATCH);
+    if (!few || !all)
+        return false;
+    for (t->view = FPA_EVERY_OTHER; t->view <= FPA_REVERSED; t->view++) {
+        fpa_trial_setting(t, fpa_stage_setting(t));
+        if (!fpa_attempt(t, (attempt){few, .n = fpa_trial_length(t, 3)}) ||
+            !fpa_attempt(t, (attempt){few, .n = fpa_trial_length(t, LONGEST_SHORT)}) ||
+            !fpa_attempt(t, (attempt){all, .n = fpa_trial_awkward_length(t, all->inputs.count)}))
+            return false;
+    }
+    return true;
 }
 
 /* Each offset of src with dst aligned, each of dst with src aligned, and both together. */
@@ -55,8 +71,8 @@ bool fpa_stage_alignment(trial *t) {
     const batch *shuffled = trial_batch(t, SHUFFLED_BATCH);
     if (!shuffled)
         return false;
-    const size_t src_step = offset_step(t, &shuffled->inputs);
-    const size_t dst_step = offset_step(t, &shuffled->usual);
+    const size_t src_step = fpa_offset_step(t, shuffled->inputs.bits);
+    const size_t dst_step = fpa_offset_step(t, shuffled->usual.bits);
     const size_t n = fpa_trial_length(t, MISALIGNED_LENGTH);
     for (size_t i = 1; i * src_step < CACHE_LINE || i * dst_step < CACHE_LINE; i++) {
         const size_t src = i * src_step % CACHE_LINE, dst = i * dst_step % CACHE_LINE;
@@ -66,5 +82,5 @@ bool fpa_stage_alignment(trial *t) {
             return false;
     }
     return try_long_lengths(
-        t, (attempt){shuffled, .src_offset = src_step, .dst_offset = 3 * dst_step});
+        t, (attempt){shuffled, .src_offset = src_step, .dst_offset = 3 * dst_step % CACHE_LINE});
 }

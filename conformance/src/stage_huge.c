@@ -1,44 +1,37 @@
-/* Calls of more than 2^31 and 2^32 elements. Each chunk with memory of its own has inputs of its
- * own, so that a result that is missing or misplaced there shows. */
-#include "calls.h"
-#include "judge.h"
+/* Calls of more than 2^31 and 2^32 elements. Each chunk with memory of its own starts with inputs
+ * of its own, so that a result that is missing or misplaced there shows. */
 #include "long_array.h"
+#include "windows.h"
 
-enum { PAST_THE_POWER = 1 << 13, SHARED_CHUNK = 1, MARGIN = 4 };
+enum { PAST_THE_POWER = 1 << 13, WINDOW = 1 << 16, MOST_WINDOWS = 16, ARRAYS = 4 };
 
-/* Before the call it fills the distinct chunks, and after it judges them. */
-static void visit_chunks(trial *t, const batch *vectors, const long_array *src,
-                         const long_array *dst, bool judges) {
-    for (size_t i = 0; i < src->chunks; i++) {
-        if (!fpa_is_own_chunk(i) && i != SHARED_CHUNK)
+static bool call_on(trial *t, const batch *vectors, const long_array a[ARRAYS]) {
+    window windows[MOST_WINDOWS];
+    size_t count = 0;
+    for (size_t i = 0; i < a->chunks; i++) {
+        const size_t length = fpa_chunk_of(a, i).count;
+        if (!fpa_is_own_chunk(i))
             continue;
-        const fpa_codes inputs = fpa_chunk_of(src, i), results = fpa_chunk_of(dst, i);
-        const fpa_codes usual = {results.bits, results.count, t->usual.start};
-        fpa_codes_copy(&inputs, &vectors->inputs, 4 * i);
-        fpa_codes_copy(&usual, &vectors->usual, 4 * i);
-        if (judges) {
-            fpa_judge_results(t, &inputs, &usual, &results, results.count);
-            t->tally.inputs += results.count;
-        } else {
-            fpa_poison(results.bytes, usual.bytes, fpa_codes_size(usual.bits, usual.count));
-        }
+        windows[count++] = (window){i * CHUNK, length < WINDOW ? length : WINDOW, 4 * i};
+        if (length == CHUNK)
+            windows[count++] = (window){(i + 1) * CHUNK - WINDOW, WINDOW, 4 * i + WINDOW};
     }
+    const call_arrays arrays = {a[0].codes, a[1].codes, (uint32_t *)a[2].codes.bytes,
+                                a[3].codes.bytes};
+    return fpa_attempt_windows(t, &arrays, vectors, windows, count);
 }
 
 static bool call_with(trial *t, const batch *vectors, size_t n) {
-    long_array src = {0}, dst = {0};
-    bool ran = fpa_map_long_array(vectors->inputs.bits, n, &src, &t->error) &&
-               fpa_map_long_array(vectors->usual.bits, n, &dst, &t->error) &&
-               fpa_arena_reserve(&t->usual, dst.chunk_size, &t->error);
-    if (ran) {
-        visit_chunks(t, vectors, &src, &dst, false);
-        ran = fpa_trial_call(t, &src.codes, dst.codes.bytes);
-    }
-    if (ran)
-        visit_chunks(t, vectors, &src, &dst, true);
-    t->accepted_poison = false;
-    fpa_unmap_long_array(&src, t->src.is_lent);
-    fpa_unmap_long_array(&dst, false);
+    const int bits[ARRAYS] = {vectors->inputs.bits, vectors->usual.bits,
+                              FPA_WORD_BITS * fpa_takes_words(t->conversion),
+                              8 * t->conversion->has_flags};
+    long_array a[ARRAYS] = {0};
+    bool is_mapped = true;
+    for (int i = 0; is_mapped && i < ARRAYS; i++)
+        is_mapped = !bits[i] || fpa_map_long_array(bits[i], n, i % 2, &a[i], &t->error);
+    const bool ran = is_mapped ? call_on(t, vectors, a) : fpa_can_do_without_huge(t);
+    for (int i = 0; i < ARRAYS; i++)
+        fpa_unmap_long_array(&a[i], t->src.is_lent && i % 2 == 0);
     return ran;
 }
 
@@ -47,13 +40,10 @@ bool fpa_stage_huge(trial *t) {
     const double start = fpa_seconds_now();
     if (!shuffled || !call_with(t, shuffled, fpa_trial_whole_length(t, CHUNK / 2)))
         return false;
-    /* The time allowed for the long calls follows from what the short one took. */
-    const double seconds_each = (fpa_seconds_now() - start) / (CHUNK / 2.0);
-    for (int power = 31; power <= 32; power++) {
-        const size_t n = fpa_trial_whole_length(t, ((size_t)1 << power) + PAST_THE_POWER);
-        t->extra_patience = MARGIN * seconds_each * (double)n;
-        if (!call_with(t, shuffled, n))
+    fpa_allow_time_for(t, (size_t)1 << fpa_last_huge_power(t), CHUNK / 2, start);
+    for (int power = 31; power <= fpa_last_huge_power(t); power++)
+        if (!call_with(t, shuffled,
+                       fpa_trial_awkward_length(t, ((size_t)1 << power) + PAST_THE_POWER)))
             return false;
-    }
     return true;
 }

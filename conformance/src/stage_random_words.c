@@ -93,15 +93,15 @@ bool fpa_stage_random_words(trial *t) {
     return ran;
 }
 
-/* One input and word, in a call of the least length that the subject takes. */
-static bool run_alone(trial *t, fpa_conversion *conversion, uint64_t input, uint32_t word) {
-    const size_t n = fpa_trial_length(t, 1), room = n * sizeof input + 2 * (size_t)SPARE_BYTES;
-    if (!fpa_arena_reserve(&t->src, room, &t->error) ||
-        !fpa_arena_reserve(&t->dst, room, &t->error) ||
-        !fpa_arena_reserve(&t->inputs, room, &t->error))
+/* One input and word, throughout a call. */
+static bool run_alone(trial *t, fpa_conversion *conversion, uint64_t input, uint32_t word,
+                      call_shape shape) {
+    const size_t n = shape.n, room = n * sizeof input;
+    unsigned char *in = fpa_trial_array(t, &t->src, room), *out = fpa_trial_array(t, &t->dst, room);
+    if (!in || !out || !fpa_arena_reserve(&t->inputs, room, &t->error))
         return false;
-    const fpa_codes src = {fpa_input_bits(conversion), n, t->src.start};
-    const fpa_codes dst = {fpa_result_bits(conversion), n, t->dst.start + SPARE_BYTES};
+    const fpa_codes src = {fpa_input_bits(conversion), n, in + shape.src_offset};
+    const fpa_codes dst = {fpa_result_bits(conversion), n, out + shape.dst_offset};
     const fpa_codes words = {FPA_WORD_BITS, n, t->inputs.start};
     conversion->random.word = word;
     fpa_example example = {input, .want = fpa_convert(conversion, input), word};
@@ -120,7 +120,7 @@ static bool run_alone(trial *t, fpa_conversion *conversion, uint64_t input, uint
     return true;
 }
 
-bool fpa_try_thresholds_alone(trial *t, batch_kind kind, size_t most_calls) {
+bool fpa_try_thresholds(trial *t, batch_kind kind, size_t most_calls, call_shape shape) {
     const batch *vectors = trial_batch(t, kind);
     if (!vectors)
         return false;
@@ -131,7 +131,8 @@ bool fpa_try_thresholds_alone(trial *t, batch_kind kind, size_t most_calls) {
         pair.count = 0;
         add_tries(&pair, input, false);
         for (size_t side = 0; ran && side < pair.count; side++)
-            ran = run_alone(t, &pair.conversion, input, (uint32_t)fpa_codes_get(&pair.words, side));
+            ran = run_alone(t, &pair.conversion, input, (uint32_t)fpa_codes_get(&pair.words, side),
+                            shape);
     }
     t->given_words = NULL;
     free_tries(&pair);

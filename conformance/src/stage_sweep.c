@@ -94,13 +94,14 @@ static bool lay_out(trial *t, piece *p) {
     const size_t n = piece_length(t);
     const int bits = fpa_result_bits(t->conversion);
     const size_t size = fpa_codes_size(bits, n), words = fpa_takes_words(t->conversion) ? n : 0;
+    const size_t offset = t->subject->facts.align > SPARE_BYTES ? FPA_MOST_ALIGNMENT : DST_OFFSET;
     if (!fpa_arena_reserve(&t->src, 4 * n + SPARE_BYTES, &t->error) ||
-        !fpa_arena_reserve(&t->dst, DST_OFFSET + size + SPARE_BYTES, &t->error) ||
+        !fpa_arena_reserve(&t->dst, offset + size + SPARE_BYTES, &t->error) ||
         !fpa_arena_reserve(&t->usual, size + SPARE_BYTES, &t->error) ||
         !fpa_arena_reserve(&t->inputs, 4 * words, &t->error))
         return false;
     p->src = (fpa_codes){32, n, t->src.start};
-    p->dst = (fpa_codes){bits, n, t->dst.start + DST_OFFSET};
+    p->dst = (fpa_codes){bits, n, t->dst.start + offset};
     p->usual = (fpa_codes){bits, n, t->usual.start};
     p->code_mask = (uint32_t)fpa_format_last_index(&t->conversion->from);
     p->filled = (fpa_stretch){.first = 1, .last = 0};

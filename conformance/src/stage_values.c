@@ -80,12 +80,13 @@ bool fpa_stage_one_by_one(trial *t) {
     const size_t most =
         fpa_is_among_many(t->request) ? ALONE_AMONG_MANY : fpa_trial_sizes(t)->most_lone_calls;
     const bool is_native = t->subject->kind == FPA_NATIVE;
-    if (!(is_native || try_alone(t, TELLING_BATCH, SIZE_MAX)) ||
+    if (!(is_native || try_alone(t, REPRESENTATIVE_BATCH, SIZE_MAX)) ||
         !try_alone(t, SHUFFLED_BATCH, most))
         return false;
     /* Under new words, a fault that has shown already would be taken for a second one. */
     if (!fpa_takes_words(t->conversion) || t->tally.failures > 0)
         return true;
-    return (is_native || fpa_try_thresholds_alone(t, TELLING_BATCH, SIZE_MAX)) &&
-           fpa_try_thresholds_alone(t, most == SIZE_MAX ? QUICK_BATCH : SHUFFLED_BATCH, most);
+    const call_shape least = {.n = fpa_trial_length(t, 1)};
+    return (is_native || fpa_try_thresholds(t, REPRESENTATIVE_BATCH, SIZE_MAX, least)) &&
+           fpa_try_thresholds(t, most == SIZE_MAX ? QUICK_BATCH : SHUFFLED_BATCH, most, least);
 }

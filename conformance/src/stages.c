@@ -16,10 +16,15 @@ static stage_function *const stages[FPA_STAGE_COUNT] = {
     [FPA_STAGE_LENGTHS] = fpa_stage_lengths,
     [FPA_STAGE_ALIGNMENT] = fpa_stage_alignment,
     [FPA_STAGE_GUARD_PAGES] = fpa_stage_guard_pages,
+    [FPA_STAGE_LANES] = fpa_stage_lanes,
+    [FPA_STAGE_EMPTY] = fpa_stage_empty,
+    [FPA_STAGE_STRIDED] = fpa_stage_strided,
     [FPA_STAGE_ENVIRONMENTS] = fpa_stage_environments,
     [FPA_STAGE_EACH_CORE] = fpa_stage_each_core,
     [FPA_STAGE_BASELINE] = fpa_stage_baseline,
+    [FPA_STAGE_LARGE] = fpa_stage_large,
     [FPA_STAGE_HUGE] = fpa_stage_huge,
+    [FPA_STAGE_THREADS] = fpa_stage_threads,
     [FPA_STAGE_MONOTONE] = fpa_stage_monotone,
     [FPA_STAGE_LEVELS_REACHED] = fpa_stage_levels_reached,
     [FPA_STAGE_REPRESENTABLE] = fpa_stage_representable,
@@ -38,6 +43,24 @@ static bool try_first_alone(trial *t) {
     return true;
 }
 
+/* A single value shows whether the controls are to blame: under the default ones it is right. */
+static bool suspect_loaded_controls(trial *t) {
+    if (!t->keeps_loaded_controls || t->finding.wrong.count == 0)
+        return true;
+    if (!t->conversion->block.recipe) {
+        fpa_example again = t->finding.wrong.items[0];
+        t->keeps_loaded_controls = false;
+        const bool ran = fpa_trial_result(t, &again);
+        t->keeps_loaded_controls = true;
+        if (!ran || !t->finding.first_fails_alone || again.got == t->finding.wrong.items[0].got)
+            return ran;
+    }
+    fpa_add_cause(&t->finding.diagnosis, FPA_FP_ENVIRONMENT, NULL,
+                  "loading it changes the floating-point controls, as linking with -Ofast or "
+                  "-ffast-math does");
+    return true;
+}
+
 static bool run_stage(trial *t, fpa_stage stage) {
     const bool has_blocks = t->conversion->block.recipe;
     stage_function *const run = t->request->stored ? fpa_stage_stored
@@ -45,15 +68,17 @@ static bool run_stage(trial *t, fpa_stage stage) {
                                                    : stages[stage];
     const bool ran =
         fpa_trial_open(t, t->conversion, &t->callable) && fpa_rehearse(t, run) && run(t);
-    t->given_words = NULL;
+    t->given_words = t->placed_words = NULL;
+    t->placed_flags = NULL;
     t->sides_at_guard = false;
+    t->view = FPA_CONTIGUOUS;
     t->extra_patience = 0;
     t->known.tried_values |= ran && stage == FPA_STAGE_VALUES;
     if (has_blocks)
-        return ran;
+        return ran && (stage >= FPA_STAGE_SHUFFLED || suspect_loaded_controls(t));
     return ran && fpa_diagnose_unsorted(t) &&
            (stage > FPA_STAGE_RANDOM_WORDS || t->finding.wrong.count == 0 ||
-            (try_first_alone(t) && fpa_trace_staircase(t)));
+            (try_first_alone(t) && fpa_trace_staircase(t) && suspect_loaded_controls(t)));
 }
 
 static void forget_check(trial *t) {

@@ -4,16 +4,15 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-enum { WIDEST_VECTOR = 128 };
+enum { WIDEST_VECTOR = 128, TIME_MARGIN = 4 };
 
 const call_sizes *fpa_trial_sizes(const trial *t) {
     static const call_sizes sizes[] = {
-        [FPA_NATIVE] = {1 << 12, 1 << 13, SIZE_MAX, 0, true},
-        [FPA_HOSTED] = {1 << 19, 1 << 18, 1 << 10, 1, true},
-        [FPA_EXTERNAL] = {1 << SLICE_BITS, 1 << SLICE_BITS, 0, 1, false},
+        [FPA_NATIVE] = {1 << 12, 1 << 13, SIZE_MAX, true},
+        [FPA_HOSTED] = {1 << 19, 1 << 18, 1 << 10, true},
+        [FPA_EXTERNAL] = {1 << SLICE_BITS, 1 << SLICE_BITS, 0, false},
     };
-    static const call_sizes remote = {1 << 15, 1 << 13, 1 << 12, 0,
-                                      true}; /* each is a round trip */
+    static const call_sizes remote = {1 << 15, 1 << 13, 1 << 12, true}; /* each is a round trip */
     return t->subject->facts.remote ? &remote : &sizes[t->subject->kind];
 }
 
@@ -34,7 +33,7 @@ size_t fpa_trial_whole_length(const trial *t, size_t n) {
     return length;
 }
 
-static bool is_prime(size_t odd) {
+bool fpa_is_odd_prime(size_t odd) {
     for (size_t divisor = 3; divisor * divisor <= odd; divisor += 2)
         if (odd % divisor == 0)
             return false;
@@ -45,9 +44,36 @@ static bool is_prime(size_t odd) {
 size_t fpa_trial_awkward_length(const trial *t, size_t n) {
     const size_t multiple = t->subject->facts.multiple;
     size_t units = n / multiple | (WIDEST_VECTOR - 1);
-    while (units * multiple < n || !is_prime(units))
+    while (units * multiple < n || !fpa_is_odd_prime(units))
         units += WIDEST_VECTOR;
     return units * multiple;
+}
+
+size_t fpa_offset_step(const trial *t, int bits) {
+    const size_t unit = t->subject->any_alignment || bits < 8 ? 1 : (size_t)bits / 8;
+    return unit > t->subject->facts.align ? unit : t->subject->facts.align;
+}
+
+call_shape fpa_misaligned(const trial *t, size_t n) {
+    return (call_shape){fpa_trial_length(t, n - 1),
+                        fpa_offset_step(t, fpa_input_bits(t->conversion)) % CACHE_LINE,
+                        fpa_offset_step(t, fpa_result_bits(t->conversion)) % CACHE_LINE};
+}
+
+unsigned char *fpa_trial_array(trial *t, arena *a, size_t size) {
+    const size_t align = t->subject->facts.align, lead = align > SPARE_BYTES ? align : SPARE_BYTES;
+    return fpa_arena_reserve(a, size + 3 * lead, &t->error) ? a->start + lead : NULL;
+}
+
+void fpa_allow_time_for(trial *t, size_t n, size_t done, double start) {
+    t->extra_patience = TIME_MARGIN * (fpa_seconds_now() - start) * (double)n / (double)done;
+}
+
+const char *fpa_stage_setting(const trial *t) {
+    static const char *const views[FPA_VIEWS] = {"", "as every other element of a longer array",
+                                                 "as a reversed view", "stored by columns",
+                                                 "as the left part of a wider array"};
+    return t->job->stage == FPA_STAGE_THREADS ? "with OMP_NUM_THREADS=3" : views[t->view];
 }
 
 void fpa_trial_setting(trial *t, const char *setting) {

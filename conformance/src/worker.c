@@ -27,10 +27,18 @@ static void isolate(void) {
     for (int number = 1; number < SIGRTMIN; number++)
         if (signal(number, SIG_DFL) == SIG_IGN && (number == SIGHUP || number == SIGINT))
             signal(number, SIG_IGN);
-    setenv("OMP_NUM_THREADS", "1", 0); /* there is a worker on every core already */
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
     dup2(STDERR_FILENO, STDOUT_FILENO);
+}
+
+/* OpenMP reads these once, as it loads. Every core has a worker already, so one thread is usual,
+ * and several must not spin while they wait. */
+static void set_threads(const worker *w) {
+    setenv("OMP_NUM_THREADS", w->has_threads ? (char[]){'0' + THREADS_TRIED, 0} : "1",
+           w->has_threads);
+    if (w->has_threads)
+        setenv("OMP_WAIT_POLICY", "passive", 0);
 }
 
 static _Noreturn void serve(const worker *w, const plan *work) {
@@ -78,6 +86,7 @@ static _Noreturn void keep(const worker *w, const plan *work, pid_t parent, sigs
     if (child == 0) {
         follow_parent(keeper, SIGKILL);
         isolate();
+        set_threads(w);
         sigprocmask(SIG_SETMASK, &before, NULL);
         serve(w, work);
     }

@@ -1,4 +1,4 @@
-/* A worker is a forked process with one thread, in which a subject runs. Its parent is a keeper,
+/* A worker is a forked process that calls a subject from one thread. Its parent is a keeper,
  * which runs no subject, and so lives to end whatever processes the subject leaves. */
 #ifndef FPASSAY_WORKER_H
 #define FPASSAY_WORKER_H
@@ -17,6 +17,7 @@ typedef struct {
     pid_t pid;  /* the keeper's; 0 if none is running */
     int socket; /* takes a job_range, and gives an outcome for each job in it */
     call_record *call;
+    bool has_threads; /* set before it starts: its subject may use THREADS_TRIED of them */
 } worker;
 
 bool fpa_worker_start(worker *w, const plan *work, fpa_error *error);

@@ -184,4 +184,5 @@ void fpa_write_caveats(FILE *out, const fpa_results *results) {
         fprintf(out, "Known deviations, which do not fail: %s.\n", fpa_count_text(sum.known).text);
     if (sum.gone > 0)
         fprintf(out, "Ranges of the baseline that have gone: %s.\n", fpa_count_text(sum.gone).text);
+    fpa_write_scope(out, results);
 }

@@ -12,7 +12,7 @@ static bool stands(const fpa_check *check, fpa_stage stage, const fpa_cause *cau
     if (stage == FPA_STAGE_GUARD_PAGES && cause->fault == FPA_OVERRUN)
         return !finding_of(check, FPA_STAGE_LENGTHS)->lost_counts &&
                !finding_of(check, FPA_STAGE_ALIGNMENT)->lost_counts;
-    if (stage != FPA_STAGE_ENVIRONMENTS && stage != FPA_STAGE_HUGE)
+    if (stage != FPA_STAGE_ENVIRONMENTS)
         return true;
     return !plain->lost_counts && !fpa_find_cause(&plain->diagnosis, FPA_LANE_DEPENDENCE) &&
            !fpa_find_cause(&plain->diagnosis, FPA_PACK_CLOBBER);
@@ -28,9 +28,9 @@ static bool any_stage_has(const fpa_check *check, fpa_stage end, fpa_fault fault
 /* A block that is right alone and wrong in a tensor is blamed on what is special about its place or
  * its stage. That holds only if no fault before it here spoils plainer calls too. */
 static bool follows_from_another(const fpa_check *check, fpa_fault fault) {
-    static const fpa_fault of_context[] = {
-        FPA_SCALE_LAYOUT,    FPA_AMAX_SCOPE,     FPA_PACK_CLOBBER,  FPA_TAIL,
-        FPA_LANE_DEPENDENCE, FPA_FP_ENVIRONMENT, FPA_INDEX_OVERFLOW};
+    static const fpa_fault of_context[] = {FPA_SCALE_LAYOUT,    FPA_AMAX_SCOPE,
+                                           FPA_PACK_CLOBBER,    FPA_TAIL,
+                                           FPA_LANE_DEPENDENCE, FPA_FP_ENVIRONMENT};
     bool has_earlier = false;
     for (size_t i = 0; i < sizeof of_context / sizeof of_context[0]; i++) {
         if (fault == of_context[i])

@@ -40,6 +40,9 @@ static const struct {
     [FPA_INDEX_OVERFLOW]      = {"index-overflow", "hold counts and offsets in size_t"},
     [FPA_LANE_DEPENDENCE]     = {"lane-dependence", "use one conversion in the vector, remainder and unaligned paths"},
     [FPA_FP_ENVIRONMENT]      = {"fp-environment", "use integer arithmetic, or set and restore the controls"},
+    [FPA_SIZE_DEPENDENCE]     = {"size-dependence", "use one conversion in the paths for small and large calls"},
+    [FPA_THREAD_DEPENDENCE]   = {"thread-dependence", "give each element to exactly one thread, the remainder too, and share no state"},
+    [FPA_STRIDE]              = {"stride", "follow the array's strides or copy it first, or declare --contiguous"},
     [FPA_UNEXPLAINED]         = {"unexplained", ""},
 };
 // clang-format on

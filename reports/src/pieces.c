@@ -76,6 +76,10 @@ void fpa_tally_add(fpa_tally *sum, const fpa_tally *tally) {
     sum->unranked += tally->unranked;
     sum->tolerated += tally->tolerated;
     sum->known += tally->known;
+    sum->empty_calls += tally->empty_calls;
+    sum->refusals += tally->refusals;
+    if (tally->longest_call > sum->longest_call)
+        sum->longest_call = tally->longest_call;
     if (tally->max_rank_distance > sum->max_rank_distance)
         sum->max_rank_distance = tally->max_rank_distance;
     fpa_block_tally_add(&sum->blocks, &tally->blocks);
@@ -89,7 +93,7 @@ void fpa_tally_add_blocks(fpa_tally *tally, const fpa_block_tally *more) {
                                s->tolerated + e->tolerated, 0,
                                s->max_rank_distance > e->max_rank_distance ? s->max_rank_distance
                                                                            : e->max_rank_distance,
-                               *more});
+                               .blocks = *more});
 }
 
 bool fpa_stage_add(fpa_stage_result *stage, const fpa_tally *tally, const fpa_finding *finding) {

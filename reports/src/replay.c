@@ -83,6 +83,10 @@ static void write_subject_options(FILE *out, const fpa_subject_facts *subject) {
     write_option(out, "cuda", subject->cuda);
     if (subject->multiple > 1)
         fprintf(out, " --multiple %zu", subject->multiple);
+    if (subject->align > 1)
+        fprintf(out, " --align %zu", subject->align);
+    write_switch(out, "contiguous", subject->contiguous);
+    write_switch(out, "never-empty", subject->never_empty);
     write_switch(out, "all-environments", subject->all_environments && !subject->isa);
 }
 
@@ -106,6 +110,11 @@ static bool find_lone_failure(const fpa_check *check, fpa_example *one) {
     return false;
 }
 
+static bool grows_with_level(const fpa_conversion *c, fpa_stage stage) {
+    return c->block.recipe || stage == FPA_STAGE_SWEEP || stage == FPA_STAGE_LANES ||
+           stage == FPA_STAGE_LARGE || stage == FPA_STAGE_THREADS;
+}
+
 /* One input if that is enough, or else the lowest level that has a failing stage. */
 static void write_reach(FILE *out, const fpa_check *check, const fpa_settings *settings) {
     const fpa_conversion *c = &check->conversion;
@@ -118,11 +127,10 @@ static void write_reach(FILE *out, const fpa_check *check, const fpa_settings *s
     }
     write_switch(out, "each-core", check->stages[FPA_STAGE_EACH_CORE].tally.failures > 0);
     write_switch(out, "huge", check->stages[FPA_STAGE_HUGE].tally.failures > 0);
-    /* With a recipe, a higher level adds to every stage. */
-    const bool has_blocks = c->block.recipe;
-    fpa_level level = has_blocks ? settings->level : FPA_STANDARD;
-    for (int stage = 0; !has_blocks && stage < FPA_STAGE_COUNT; stage++)
-        if (stage != FPA_STAGE_SWEEP && check->stages[stage].tally.failures > 0)
+    fpa_level level = c->block.recipe ? settings->level : FPA_STANDARD;
+    for (fpa_stage stage = 0; stage < FPA_STAGE_COUNT; stage++)
+        if (check->stages[stage].tally.failures > 0 &&
+            (settings->level == FPA_QUICK || !grows_with_level(c, stage)))
             level = FPA_QUICK;
     fprintf(out, " --level %s --seed 0x%" PRIx64, fpa_level_names[level], settings->seed);
 }

@@ -7,10 +7,13 @@
 const char *const fpa_level_names[] = {"quick", "standard", "full", NULL};
 const char *const fpa_verdict_names[] = {"skipped", "pass", "incomplete", "fail", NULL};
 const char *const fpa_stage_names[] = {
-    "values",        "sweep",      "random-words",  "bias",       "scales",    "special-blocks",
-    "shuffled",      "one-by-one", "lengths",       "shapes",     "alignment", "guard-pages",
-    "environments",  "each-core",  "baseline",      "huge",       "monotone",  "levels-reached",
-    "representable", "round-trip", "sign-symmetry", "mode-order", NULL};
+    "values",     "sweep",          "random-words",   "bias",
+    "scales",     "special-blocks", "shuffled",       "one-by-one",
+    "lengths",    "shapes",         "alignment",      "guard-pages",
+    "lanes",      "empty",          "strided",        "environments",
+    "each-core",  "baseline",       "large",          "huge",
+    "threads",    "monotone",       "levels-reached", "representable",
+    "round-trip", "sign-symmetry",  "mode-order",     NULL};
 _Static_assert(sizeof fpa_stage_names / sizeof fpa_stage_names[0] == FPA_STAGE_COUNT + 1,
                "one name for each stage");
 
@@ -29,7 +32,8 @@ fpa_verdict fpa_stage_verdict(const fpa_stage_result *stage) {
         return FPA_FAIL;
     if (stage->postponed > 0)
         return FPA_INCOMPLETE;
-    return stage->tally.inputs > 0 && stage->finished == stage->planned ? FPA_PASS : FPA_SKIPPED;
+    const bool has_tried = stage->tally.inputs > 0 || stage->tally.empty_calls > 0;
+    return has_tried && stage->finished == stage->planned ? FPA_PASS : FPA_SKIPPED;
 }
 
 fpa_verdict fpa_check_verdict(const fpa_check *check) {
@@ -73,6 +77,13 @@ bool fpa_check_ran(const fpa_check *check) {
         if (s->tally.inputs > 0 || s->tally.failures > 0)
             return true;
     return false;
+}
+
+uint64_t fpa_check_longest_call(const fpa_check *check) {
+    uint64_t longest = 0;
+    for (const fpa_stage_result *s = check->stages; s < check->stages + FPA_STAGE_COUNT; s++)
+        longest = s->tally.longest_call > longest ? s->tally.longest_call : longest;
+    return longest;
 }
 
 uint64_t fpa_check_gone(const fpa_check *check) {

@@ -38,6 +38,9 @@ json_t *fpa_untested_features_json(const fpa_results *results);
 /* One line for each machine, without its features. */
 fpa_passage fpa_write_machines_briefly;
 
+/* The conversions that were judged, the longest call, and under a pass what was not tried. */
+fpa_passage fpa_write_scope;
+
 fpa_passage fpa_write_tables;
 
 /* ": 2 ranks off" */

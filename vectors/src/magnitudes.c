@@ -36,41 +36,47 @@ uint64_t fpa_magnitude_mask(const fpa_format *format) {
     return fpa_format_last_index(format) >> (format->sign != FPA_SIGN_NONE);
 }
 
-static void add_level(magnitudes *anchors, const fpa_conversion *back, uint64_t level) {
-    fpa_value value = fpa_magnitude_value(&back->from, level);
-    fpa_magnitudes_add(anchors, fpa_round(back, value).code >> back->to.pad_bits);
-    value = (fpa_value){FPA_NORMAL, false, value.exponent - 1, 2 * value.significand + 1};
-    fpa_magnitudes_add(anchors, fpa_round(back, value).code >> back->to.pad_bits);
+uint64_t fpa_anchor(const fpa_conversion *conversion, uint64_t level, bool is_midpoint) {
+    const fpa_conversion back = {
+        .to = conversion->from, .round = FPA_RTZ, .overflow = FPA_OVERFLOW_SAT};
+    fpa_value value = fpa_magnitude_value(&conversion->to, level);
+    if (is_midpoint)
+        value = (fpa_value){FPA_NORMAL, false, value.exponent - 1, 2 * value.significand + 1};
+    return fpa_round(&back, value).code >> back.to.pad_bits;
+}
+
+static void add_level(magnitudes *anchors, const fpa_conversion *c, uint64_t level) {
+    fpa_magnitudes_add(anchors, fpa_anchor(c, level, false));
+    fpa_magnitudes_add(anchors, fpa_anchor(c, level, true));
 }
 
 /* Odd and even levels at both ends of the binade, and between them. */
-static void add_binade(magnitudes *anchors, const fpa_conversion *back, uint64_t first,
-                       uint64_t last, uint64_t *random) {
+static void add_binade(magnitudes *anchors, const fpa_conversion *c, uint64_t first, uint64_t last,
+                       uint64_t *random) {
     for (uint64_t i = 0; i < 3 && i <= last - first; i++) {
-        add_level(anchors, back, first + i);
-        add_level(anchors, back, last - i);
+        add_level(anchors, c, first + i);
+        add_level(anchors, c, last - i);
     }
     for (int i = 0; i < RANDOM_LEVELS_PER_BINADE; i++)
-        add_level(anchors, back, first + fpa_random_up_to(random, last - first));
+        add_level(anchors, c, first + fpa_random_up_to(random, last - first));
 }
 
 bool fpa_anchors(const fpa_conversion *conversion, uint64_t seed, magnitudes *anchors,
                  fpa_error *error) {
     const fpa_format *to = &conversion->to;
-    const fpa_conversion back = {
-        .from = *to, .to = conversion->from, .round = FPA_RTZ, .overflow = FPA_OVERFLOW_SAT};
     *anchors = (magnitudes){.most = fpa_magnitude_mask(&conversion->from)};
     const uint64_t last = fpa_format_max_magnitude(to, false) + 1;
     if (fpa_format_bits(to) <= EVERY_LEVEL_BITS) {
         for (uint64_t level = 0; level <= last; level++)
-            add_level(anchors, &back, level);
+            add_level(anchors, conversion, level);
         return fpa_magnitudes_settle(anchors, error);
     }
     const uint64_t binade = UINT64_C(1) << to->frac_bits;
     for (uint64_t first = 0, size = 1; first <= last; first += size) {
         if (first > 0)
             size = first < binade ? first : binade; /* subnormal binades double */
-        add_binade(anchors, &back, first, first + size - 1 < last ? first + size - 1 : last, &seed);
+        add_binade(anchors, conversion, first, first + size - 1 < last ? first + size - 1 : last,
+                   &seed);
     }
     return fpa_magnitudes_settle(anchors, error);
 }

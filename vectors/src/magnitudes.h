@@ -19,6 +19,9 @@ bool fpa_magnitudes_settle(magnitudes *set, fpa_error *error);
 /* Every bit of the exponent and fraction fields. */
 uint64_t fpa_magnitude_mask(const fpa_format *format);
 
+/* The source magnitude at or just below a level of the target, or the midpoint after it. */
+uint64_t fpa_anchor(const fpa_conversion *conversion, uint64_t level, bool is_midpoint);
+
 /* An anchor is the source magnitude at or just below a level of the target, or a midpoint between
  * two; the level that would follow the largest counts too. The caller frees anchors->items. */
 bool fpa_anchors(const fpa_conversion *conversion, uint64_t seed, magnitudes *anchors,

@@ -8,7 +8,12 @@
 
 #include <signal.h>
 
-enum { FPA_DEFAULT_SEED = 0x5eed, FPA_DEFAULT_TIMEOUT = 30, FPA_MOST_MULTIPLE = 4096 };
+enum {
+    FPA_DEFAULT_SEED = 0x5eed,
+    FPA_DEFAULT_TIMEOUT = 30,
+    FPA_MOST_MULTIPLE = 4096,
+    FPA_MOST_ALIGNMENT = 4096
+};
 
 typedef struct {
     /* Those that share both formats stand together, and the first of them is the default one. */

@@ -24,6 +24,16 @@ static inline float fpa_tensor_scale_value(const fpa_block_part *part) {
     return scale.value;
 }
 
+/* How a Python function sees its input arrays. The values are the same in each. */
+typedef enum {
+    FPA_CONTIGUOUS,
+    FPA_EVERY_OTHER, /* along the last axis */
+    FPA_REVERSED,    /* a negative stride, where the kind of array has those */
+    FPA_BY_COLUMNS,  /* this and the next are for matrices */
+    FPA_PADDED_ROWS,
+    FPA_VIEWS
+} fpa_view;
+
 typedef struct {
     const void *src;
     const uint32_t *random; /* NULL unless the conversion takes words */
@@ -35,14 +45,17 @@ typedef struct {
      * must last until its next call. */
     const void **lent;
     fpa_block_part block;
+    fpa_view view;
     const struct trial *trial; /* whose arenas hold the arrays, for a subject that mirrors them */
 } fpa_call;
 
 typedef enum {
     FPA_CALL_RETURNED,
-    FPA_CALL_FAILED,    /* the subject's doing: a failing result */
-    FPA_CALL_HUNG,      /* likewise */
-    FPA_CALL_IMPOSSIBLE /* not its doing: this ends the whole run as a wrong call */
+    FPA_CALL_FAILED,       /* the subject's doing: a failing result */
+    FPA_CALL_HUNG,         /* likewise */
+    FPA_CALL_IMPOSSIBLE,   /* not its doing: this ends the whole run as a wrong call */
+    FPA_CALL_RAISED,       /* a failure, unless the call may be refused */
+    FPA_CALL_OUT_OF_MEMORY /* likewise, and a large call may always be */
 } fpa_call_status;
 
 typedef struct {

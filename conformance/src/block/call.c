@@ -12,21 +12,21 @@ typedef struct {
     unsigned char *ours, *theirs;
     size_t size, room, unit;
     bool is_output;
+    size_t before, after; /* bytes of canaries */
 } array;
 
 static bool lay_out(trial *t, array *a, block_call how, size_t offset) {
-    if (!fpa_arena_reserve(a->arena, a->room + 3 * (size_t)CANARY_BYTES, &t->error))
+    const size_t bytes = offset * fpa_offset_step(t, 8 * (int)a->unit) % CACHE_LINE;
+    const placed at = fpa_place(t, a->arena, how.place, bytes, a->size, a->room - a->size);
+    if (!at.start)
         return false;
-    const size_t unit = t->subject->any_alignment ? 1 : a->unit;
-    a->theirs = fpa_place(a->arena, how.place, offset * unit % CACHE_LINE, a->size);
+    a->theirs = at.start, a->before = at.before, a->after = at.after;
     if (how.place == BEFORE_GUARD_PAGE)
         a->room = a->size;
-    const size_t before = how.place == AFTER_GUARD_PAGE ? 0 : CANARY_BYTES;
-    const size_t after = how.place == BEFORE_GUARD_PAGE ? 0 : CANARY_BYTES;
     const size_t skipped = a->is_output ? 0 : a->size;
-    memset(a->theirs - before, how.fill, before);
+    memset(a->theirs - a->before, how.fill, a->before);
     memcpy(a->theirs, a->ours, skipped);
-    memset(a->theirs + skipped, how.fill, a->room + after - skipped);
+    memset(a->theirs + skipped, how.fill, a->size + a->after - skipped);
     return true;
 }
 
@@ -38,10 +38,9 @@ static void blame_array(trial *t, fpa_fault fault, const char *deed, const array
 
 static void take_back(trial *t, const array *a, block_call how) {
     const unsigned char fill = (unsigned char)how.fill;
-    if (how.place != AFTER_GUARD_PAGE && !fpa_is_all(a->theirs - CANARY_BYTES, CANARY_BYTES, fill))
+    if (!fpa_is_all(a->theirs - a->before, a->before, fill))
         blame_array(t, FPA_OVERRUN, "wrote before the start of", a);
-    if (how.place != BEFORE_GUARD_PAGE &&
-        !fpa_is_all(a->theirs + a->size, a->room - a->size + CANARY_BYTES, fill))
+    if (!fpa_is_all(a->theirs + a->size, a->after, fill))
         blame_array(t, FPA_OVERRUN, "wrote past the end of", a);
     if (a->is_output && !how.must_repeat)
         memcpy(a->ours, a->theirs, a->room);
@@ -51,9 +50,9 @@ static void take_back(trial *t, const array *a, block_call how) {
 
 static void describe(trial *t, const fpa_tensor *tensor, block_call how) {
     static const char *const places[] = {"", ", after a guard page", ", before a guard page"};
+    const char *also = how.environment ? how.environment->name : fpa_stage_setting(t);
     snprintf(t->call->setting, sizeof t->call->setting, "%zu x %zu%s%s%s", tensor->rows,
-             tensor->cols, places[how.place], how.environment ? ", " : "",
-             how.environment ? how.environment->name : "");
+             tensor->cols, places[how.place], *also ? ", " : "", also);
 }
 
 bool fpa_block_call(trial *t, const fpa_tensor *tensor, block_call how) {
@@ -61,14 +60,16 @@ bool fpa_block_call(trial *t, const fpa_tensor *tensor, block_call how) {
     const bool back = c->block.dequantizes;
     const size_t rows = tensor->rows, cols = tensor->cols;
     const size_t size = fpa_values_size(c, rows, cols), unit = fpa_values_size(c, 1, 1);
-    array all[3] = {{back ? "dst" : "src", &t->src, tensor->values, NULL, size, size, unit, back},
-                    {"codes", &t->dst, tensor->codes, NULL, rows * fpa_code_row_size(c, cols),
-                     fpa_codes_room(c, rows, cols), 1, !back},
-                    {"scales", &t->part, tensor->scales, NULL, fpa_scales_size(c, rows, cols),
-                     fpa_scales_room(c, rows, cols), fpa_scale_grid_of(c, rows, cols).scale_size,
-                     !back}};
+    array all[3] = {
+        {back ? "dst" : "src", &t->src, tensor->values, NULL, size, size, unit, .is_output = back},
+        {"codes", &t->dst, tensor->codes, NULL, rows * fpa_code_row_size(c, cols),
+         fpa_codes_room(c, rows, cols), 1, .is_output = !back},
+        {"scales", &t->part, tensor->scales, NULL, fpa_scales_size(c, rows, cols),
+         fpa_scales_room(c, rows, cols), fpa_scale_grid_of(c, rows, cols).scale_size,
+         .is_output = !back}};
     if (c->qdq)
-        all[1] = (array){"dst", &t->dst, tensor->returned, NULL, size, size, unit, true};
+        all[1] =
+            (array){"dst", &t->dst, tensor->returned, NULL, size, size, unit, .is_output = true};
     const size_t count = c->qdq ? 2 : 3;
     for (size_t i = 0; i < count; i++)
         if (!lay_out(t, &all[i], how, how.offsets[i]))
@@ -108,7 +109,10 @@ bool fpa_trial_judge_tensor(trial *t, const fpa_tensor *tensor, int fill) {
 }
 
 bool fpa_block_attempt(trial *t, const fpa_tensor *tensor, block_call how) {
-    if (!fpa_block_call(t, tensor, how) || !fpa_trial_judge_tensor(t, tensor, how.fill))
+    if (fpa_has_seen_enough(t))
+        return true;
+    if (!fpa_block_call(t, tensor, how) ||
+        (!t->was_refused && !fpa_trial_judge_tensor(t, tensor, how.fill)))
         return false;
     fpa_try_twins(t, tensor, how);
     return true;

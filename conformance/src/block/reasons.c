@@ -41,8 +41,6 @@ static reason reason_in_context(inquiry *q) {
     case FPA_STAGE_ENVIRONMENTS:
         return (reason){FPA_FP_ENVIRONMENT,
                         "right in the default floating-point environment alone"};
-    case FPA_STAGE_HUGE:
-        return (reason){FPA_INDEX_OVERFLOW, "right in a small tensor, wrong far into a huge one"};
     case FPA_STAGE_ALIGNMENT: return (reason){FPA_LANE_DEPENDENCE, "right in aligned arrays alone"};
     default: break;
     }
@@ -126,6 +124,9 @@ static reason reason_for_element(inquiry *q) {
 }
 
 static reason reason_for(inquiry *q) {
+    const stage_fault own = fpa_fault_of_stage(q->t->job->stage);
+    if (own.fault)
+        return (reason){own.fault, own.evidence};
     const sort *s = q->sort;
     const bool can_call = !q->t->known.is_recorded;
     if (can_call && passes(q, q->fill))

@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { COLS = 1 << 12, CHUNK_ROWS = CHUNK / COLS, ROWS_PAST_THE_POWER = 256, MARGIN = 4 };
+enum { COLS = 1 << 12, CHUNK_ROWS = CHUNK / COLS, ROWS_PAST_THE_POWER = 256 };
 
 typedef struct {
     size_t rows;
@@ -64,39 +64,39 @@ static bool call_with(trial *t, const fpa_blocks *pool, size_t rows) {
     const int result_bits =
         c->qdq ? value_bits : fpa_storage_bits(&c->block.recipe->element, c->packed);
     huge_tensor h = {rows, .scales.is_lent = t->src.is_lent};
-    bool ran = fpa_map_long_array(value_bits, rows * COLS, &h.values, &t->error) &&
-               fpa_map_long_array(result_bits, rows * COLS, &h.results, &t->error) &&
-               fpa_arena_reserve(&h.scales, fpa_scales_room(c, rows, COLS), &t->error) &&
-               visit_chunks(t, pool, &h, false);
+    const bool back = c->block.dequantizes;
+    const bool is_mapped =
+        fpa_map_long_array(value_bits, rows * COLS, back, &h.values, &t->error) &&
+        fpa_map_long_array(result_bits, rows * COLS, !back, &h.results, &t->error) &&
+        fpa_arena_reserve(&h.scales, fpa_scales_room(c, rows, COLS), &t->error);
+    bool ran = is_mapped && visit_chunks(t, pool, &h, false);
     if (ran) {
-        const long_array *src = c->block.dequantizes ? &h.results : &h.values,
-                         *dst = c->block.dequantizes ? &h.values : &h.results;
+        const long_array *src = back ? &h.results : &h.values, *dst = back ? &h.values : &h.results;
         snprintf(t->call->setting, sizeof t->call->setting, "%zu x %d", rows, COLS);
         t->block_part =
             (fpa_block_part){c, rows, COLS, h.scales.start, fpa_trial_tensor_scale(t, 0)};
-        ran = fpa_trial_call(t, &src->codes, dst->codes.bytes) && visit_chunks(t, pool, &h, true);
+        ran = fpa_trial_call(t, &src->codes, dst->codes.bytes) &&
+              (t->was_refused || visit_chunks(t, pool, &h, true));
     }
     fpa_unmap_long_array(&h.values, t->src.is_lent);
     fpa_unmap_long_array(&h.results, t->src.is_lent);
     fpa_arena_free(&h.scales);
-    return ran;
+    return is_mapped ? ran : fpa_can_do_without_huge(t);
 }
 
 bool fpa_block_stage_huge(trial *t) {
     const fpa_blocking *b = &t->conversion->block;
     if (ROWS_PAST_THE_POWER % b->rows != 0 || COLS % b->cols != 0 ||
         (b->rows > 1 ? ROWS_PAST_THE_POWER : COLS) % t->subject->facts.multiple != 0)
-        return fpa_fail(&t->error, "--huge takes blocks and a multiple that are powers of two");
+        return fpa_can_do_without_huge(t) ||
+               fpa_fail(&t->error, "--huge takes blocks and a multiple that are powers of two");
     fpa_blocks pool = {0};
     const double start = fpa_seconds_now();
     bool ran =
         fpa_draw_blocks(t, FPA_RANDOM_BLOCKS, CHUNK / 16, &pool) && call_with(t, &pool, CHUNK_ROWS);
-    const double seconds_a_row = (fpa_seconds_now() - start) * COLS / CHUNK;
-    for (int power = 31; ran && power <= 32; power++) {
-        const size_t rows = ((size_t)1 << power) / COLS + ROWS_PAST_THE_POWER;
-        t->extra_patience = MARGIN * seconds_a_row * (double)rows;
-        ran = call_with(t, &pool, rows);
-    }
+    fpa_allow_time_for(t, (size_t)1 << fpa_last_huge_power(t), CHUNK, start);
+    for (int power = 31; ran && power <= fpa_last_huge_power(t); power++)
+        ran = call_with(t, &pool, ((size_t)1 << power) / COLS + ROWS_PAST_THE_POWER);
     free(pool.words);
     return ran;
 }

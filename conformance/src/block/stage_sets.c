@@ -24,6 +24,32 @@ bool fpa_draw_blocks(trial *t, fpa_block_set set, size_t elements, fpa_blocks *b
            fpa_list_blocks(set, &listing);
 }
 
+static bool make_no_room(void *context) {
+    (void)context;
+    return false;
+}
+
+bool fpa_gather_blocks(trial *t, fpa_blocks *blocks) {
+    static const fpa_block_set sets[] = {FPA_SPECIAL_BLOCKS, FPA_SCALE_STEPS, FPA_ELEMENT_STEPS,
+                                         FPA_MIXED_BLOCKS};
+    const size_t count = sizeof sets / sizeof sets[0];
+    const fpa_blocking *b = &t->conversion->block;
+    const size_t size = b->rows * b->cols,
+                 each = (b->rows > 1 ? LARGEST_BATCH : 1 << 17) / size + 1;
+    if (!fpa_blocks_new(b->rows, b->cols, count * each + 1, blocks, &t->error))
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        fpa_blocks part = {b->cols, size, 0, each, fpa_block_at(blocks, blocks->count)};
+        fpa_block_listing listing =
+            fpa_trial_listing(t, fpa_trial_tensor_scale(t, 0), each * size / 2);
+        listing.thinning = 4, listing.blocks = &part, listing.make_room = make_no_room;
+        fpa_list_blocks(sets[i], &listing);
+        blocks->count += part.count;
+    }
+    blocks->count |= 1; /* with a block of zeros, so that no row of a tensor repeats the last */
+    return true;
+}
+
 /* The blocks' shape, and how many stand in a row. A kernel may have other code for each. */
 typedef struct {
     size_t height, width, across;
@@ -164,7 +190,12 @@ bool fpa_block_stage(trial *t) {
         [FPA_STAGE_GUARD_PAGES] = fpa_block_stage_guard_pages,
         [FPA_STAGE_ENVIRONMENTS] = stage_environments,
         [FPA_STAGE_EACH_CORE] = stage_each_core,
+        [FPA_STAGE_LANES] = fpa_block_stage_lanes,
+        [FPA_STAGE_EMPTY] = fpa_block_stage_empty,
+        [FPA_STAGE_STRIDED] = fpa_block_stage_strided,
+        [FPA_STAGE_LARGE] = fpa_block_stage_large,
         [FPA_STAGE_HUGE] = fpa_block_stage_huge,
+        [FPA_STAGE_THREADS] = fpa_block_stage_threads,
     };
     return fpa_trial_judge(t) && fpa_run_with_twins(t, stages[t->job->stage]);
 }

@@ -1,9 +1,14 @@
-/* Random blocks in tensors of ragged shapes, at every offset, and against guard pages. */
+/* Tensors of ragged, empty and large shapes, at every offset, against guard pages, and as views. */
 #include "stages.h"
 
 #include <stdlib.h>
 
-enum { LONGEST_SHORT = 2 * 128 + 17 };
+enum {
+    LONGEST_SHORT = 2 * 128 + 17,
+    TALL = (1 << 16) + 255,
+    SQUARE = 4096,
+    MOST_WHEN_TALL = 1 << 26
+};
 
 typedef struct {
     trial *t;
@@ -52,13 +57,16 @@ static bool try_large_shapes(series *s, int fills) {
     return true;
 }
 
+static bool try_empty_shapes(series *s) {
+    return try_shape(s, 0, s->t->conversion->block.cols, 1) && try_shape(s, 1, 0, 1);
+}
+
 static bool try_shapes(series *s, int fills) {
     trial *t = s->t;
     const fpa_blocking *b = &t->conversion->block;
     const size_t step = t->subject->facts.multiple;
     const size_t widest = 4 * b->cols + 17 < LONGEST_SHORT ? 4 * b->cols + 17 : LONGEST_SHORT;
-    bool ran = fpa_trial_sizes(t)->least_length > 0 ||
-               (try_shape(s, 0, b->cols, 1) && try_shape(s, 1, 0, 1));
+    bool ran = !fpa_starts_empty(t) || try_empty_shapes(s);
     for (size_t cols = step; ran && (cols <= widest || cols <= 4 * step); cols += step)
         ran =
             !fpa_is_worth_trying(t, cols / step) || try_shape(s, 1 + cols / step % 3, cols, fills);
@@ -91,5 +99,70 @@ bool fpa_block_stage_alignment(trial *t) {
             s.how.offsets[array] = i % 4 == array || i % 4 == 3 ? i / 4 : 0;
         ran = try_shape(&s, 1, cols + i / 4 % 2 * 13, 1);
     }
+    return end_series(&s, ran);
+}
+
+bool fpa_block_stage_empty(trial *t) {
+    series s;
+    return end_series(&s, start_series(t, FPA_RANDOM_BLOCKS, &s) && try_empty_shapes(&s));
+}
+
+static bool start_gathered_series(trial *t, series *s) {
+    *s = (series){.t = t};
+    return fpa_gather_blocks(t, &s->pool);
+}
+
+/* A tensor with room for the whole pool, in rows of `across` blocks. */
+static bool try_whole_pool(series *s, size_t across) {
+    const fpa_blocking *b = &s->t->conversion->block;
+    return try_shape(s, (s->pool.count / across + 1) * b->rows, across * b->cols, 1);
+}
+
+bool fpa_block_stage_strided(trial *t) {
+    const fpa_blocking *b = &t->conversion->block;
+    series s;
+    bool ran = start_gathered_series(t, &s);
+    for (t->view = FPA_EVERY_OTHER; ran && t->view < FPA_VIEWS; t->view++)
+        ran = try_shape(&s, 2 * b->cols, 2 * b->cols, 1) &&
+              try_shape(&s, 2 * b->rows + 1, 2 * b->cols + 3, 1) && try_whole_pool(&s, 5);
+    return end_series(&s, ran);
+}
+
+/* Also sets the time that a large call may take. */
+static bool try_tall_shape(series *s) {
+    trial *t = s->t;
+    const double start = fpa_seconds_now();
+    const size_t whole = t->conversion->block.cols;
+    size_t cols = (FPA_LARGE_CALL / TALL / whole + 1) * whole;
+    while (cols % t->subject->facts.multiple != 0)
+        cols += whole;
+    const size_t rows = TALL * cols <= MOST_WHEN_TALL ? TALL : MOST_WHEN_TALL / cols;
+    const bool ran = try_shape(s, rows / 16, cols, 1);
+    fpa_allow_time_for(t, rows, rows / 16, start);
+    return ran && try_shape(s, rows, cols, 1);
+}
+
+/* Tall; then ragged on both sides; then with rows of over 65,536 blocks. */
+bool fpa_block_stage_large(trial *t) {
+    const fpa_blocking *b = &t->conversion->block;
+    series s;
+    const size_t wide = b->rows > 1 ? FPA_LARGE_CALL / b->rows : (((size_t)1 << 16) + 7) * b->cols;
+    const bool ran = start_gathered_series(t, &s) && try_tall_shape(&s) &&
+                     (t->subject->kind != FPA_NATIVE ||
+                      try_shape(&s, SQUARE + 127, SQUARE + 8 * b->cols - 1, 1)) &&
+                     try_shape(&s, b->rows + 1, wide, 1);
+    return end_series(&s, ran);
+}
+
+/* The threads may share out rows, blocks or elements, so each count takes each remainder. */
+bool fpa_block_stage_threads(trial *t) {
+    const fpa_blocking *b = &t->conversion->block;
+    series s;
+    bool ran = start_gathered_series(t, &s) && try_large_shapes(&s, 1);
+    for (size_t i = 0; ran && i < (size_t)4 * THREADS_TRIED; i++)
+        ran = try_shape(&s, (1 + i) * b->rows, (1 + i / THREADS_TRIED) * b->cols + i % 2 * 5, 1);
+    for (size_t i = 0; ran && i < THREADS_TRIED; i++)
+        ran = try_whole_pool(&s, 7 + i) && try_shape(&s, (1 << 10) + i, 1 << 8, 1);
+    ran = ran && (t->request->settings.level == FPA_QUICK || try_tall_shape(&s));
     return end_series(&s, ran);
 }

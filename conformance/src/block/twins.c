@@ -33,7 +33,7 @@ bool fpa_run_with_twins(trial *t, stage_function *stage) {
         t->tally = pass->tally;
         return true;
     }
-    if (t->works_alone || t->job->stage == FPA_STAGE_HUGE)
+    if (t->works_alone || fpa_comes_last(t->job->stage))
         return stage(t);
     open_twins(t);
     const bool ran = stage(t);

@@ -95,14 +95,15 @@ static const char *evidence_for(const theory *th, fpa_fault fault) {
         [FPA_NIBBLE_ORDER] = "swapping the two codes of each byte repairs every input tried",
         [FPA_PACK_CLOBBER] = "a code depends on its neighbours in the byte; no swap repairs it",
         [FPA_TAIL] = "the last elements of some lengths are not converted",
-        [FPA_INDEX_OVERFLOW] =
-            "inputs that are right in a shorter call go wrong past 2^31 elements",
         [FPA_LANE_DEPENDENCE] =
             "one input gives different results by its place, the length or the alignment",
         [FPA_FP_ENVIRONMENT] = "results follow the CPU's rounding or flush mode",
     };
     if (context[fault])
         return context[fault];
+    for (fpa_stage stage = 0; stage < FPA_STAGE_COUNT; stage++)
+        if (fault && fpa_fault_of_stage(stage).fault == fault)
+            return fpa_fault_of_stage(stage).evidence;
     if (!th)
         return fpa_marks_text(&(marks){0}, fault);
     if (th->no_theory)
@@ -148,6 +149,8 @@ static fpa_fault fault_in_first_try(const trial *t, const mistake *m, uint64_t i
 }
 
 static fpa_fault fault_in_retry(trial *t, const mistake *m) {
+    if (fpa_fault_of_stage(t->job->stage).fault)
+        return fpa_fault_of_stage(t->job->stage).fault;
     if (!t->known.tried_values)
         return FPA_UNEXPLAINED;
     const fpa_fault context = t->known.theory ? t->known.theory->context : FPA_NO_FAULT;
@@ -157,8 +160,6 @@ static fpa_fault fault_in_retry(trial *t, const mistake *m) {
     if (m->is_unwritten ||
         (t->known.skips_remainder && t->last.n != fpa_trial_whole_length(t, t->last.n)))
         return FPA_TAIL;
-    if (t->job->stage == FPA_STAGE_HUGE)
-        return FPA_INDEX_OVERFLOW;
     if (t->job->stage == FPA_STAGE_ENVIRONMENTS)
         return FPA_FP_ENVIRONMENT;
     return fpa_is_wrong_draw(t->conversion, m->input, m->got) ? FPA_STOCHASTIC_BIAS

@@ -24,10 +24,15 @@ typedef enum {
     FPA_STAGE_SHAPES,
     FPA_STAGE_ALIGNMENT,
     FPA_STAGE_GUARD_PAGES,
+    FPA_STAGE_LANES,
+    FPA_STAGE_EMPTY,
+    FPA_STAGE_STRIDED,
     FPA_STAGE_ENVIRONMENTS,
     FPA_STAGE_EACH_CORE,
     FPA_STAGE_BASELINE,
+    FPA_STAGE_LARGE,
     FPA_STAGE_HUGE,
+    FPA_STAGE_THREADS,
     FPA_STAGE_MONOTONE,
     FPA_STAGE_LEVELS_REACHED,
     FPA_STAGE_REPRESENTABLE,
@@ -42,7 +47,7 @@ extern const char *const fpa_level_names[];
 extern const char *const fpa_verdict_names[];
 extern const char *const fpa_stage_names[];
 
-enum { FPA_MOST_EXAMPLES = 4 };
+enum { FPA_MOST_EXAMPLES = 4, FPA_LARGE_CALL = 1 << 24 };
 
 typedef struct {
     size_t count;
@@ -58,6 +63,9 @@ typedef struct {
     uint64_t known;      /* wrong results that the baseline lists; they are in no count above */
     uint64_t max_rank_distance;
     fpa_block_tally blocks; /* with a recipe; the above then count scales and elements together */
+    uint64_t longest_call;  /* in elements, of those that returned */
+    uint64_t empty_calls;   /* that returned */
+    uint64_t refusals;      /* calls that the subject declined, where it may */
 } fpa_tally;
 
 void fpa_tally_add(fpa_tally *sum, const fpa_tally *more);
@@ -115,11 +123,19 @@ typedef struct {
     const char *baseline, *known; /* the file, and its reasons for this check, one a line */
     const char *unavailable;      /* why it cannot run here */
     size_t multiple;              /* it takes only lengths that are multiples of this */
+    size_t align;                 /* its arrays must be aligned to so many bytes; 0 for no need */
+    bool contiguous;              /* it takes no strided array */
+    bool never_empty;             /* it takes no empty one */
     bool all_environments;        /* judge it in every floating-point environment */
     bool each_core;               /* judge it on each core in turn */
     bool is_required;             /* a skip is a failure */
     bool hex;                     /* the filter speaks in lines of hex */
 } fpa_subject_facts;
+
+/* Whether it is a user's kernel with loops of its own, unlike a function of one value. */
+static inline bool fpa_is_users_array_kernel(const fpa_subject_facts *subject) {
+    return (subject->library && !subject->signature) || subject->command || subject->python;
+}
 
 /* Of results that were read from a file. The strings belong to whoever asked for the run. */
 typedef struct {
@@ -139,7 +155,7 @@ typedef struct {
     unsigned timeout; /* seconds that one call may take; 0 for the default */
     bool has_tolerance;
     uint64_t ranks;
-    bool huge;      /* also make calls of more than 2^31 elements */
+    bool huge;      /* make calls of more than 2^31 and 2^32 elements, whatever the level */
     bool has_input; /* only `input` is tried, so the level plays no part */
     uint64_t input;
     const char *pack; /* the folder of stored vectors that stand in for a level, or NULL */
@@ -213,6 +229,9 @@ bool fpa_shard_has_passed(const fpa_results *results, fpa_error *error);
 
 /* Whether any of its work was done. */
 bool fpa_check_ran(const fpa_check *check);
+
+/* In elements; 0 where none was made, or the record does not say. */
+uint64_t fpa_check_longest_call(const fpa_check *check);
 
 /* Wrong results that the baseline lists, counted as mismatches are; and its ranges that have gone.
  */

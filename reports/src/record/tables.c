@@ -70,6 +70,9 @@ const field fpa_subject_fields[] = {
     {ALWAYS("cuda",             STRING, cuda)},
     {ALWAYS("multiple",         COUNT,  multiple)},
     {ALWAYS("all_environments", BOOL,   all_environments)},
+    {IF_SET("align",            COUNT,  align)},
+    {IF_SET("contiguous",       BOOL,   contiguous)},
+    {IF_SET("never_empty",      BOOL,   never_empty)},
     {IF_SET("instruction",      STRING, instruction)},
     {IF_SET("needs",            STRING, needs)},
     {IF_SET("remote",           STRING, remote)},
@@ -139,6 +142,9 @@ const field fpa_stage_fields[] = {
     {IF_SET("tolerated",         COUNT,  tally.tolerated)},
     {IF_SET("known",             COUNT,  tally.known)},
     {IF_SET("max_rank_distance", COUNT,  tally.max_rank_distance)},
+    {IF_SET("longest_call",      COUNT,  tally.longest_call)},
+    {IF_SET("empty_calls",       COUNT,  tally.empty_calls)},
+    {IF_SET("refusals",          COUNT,  tally.refusals)},
     {IF_SET("blocks",            OBJECT, tally.blocks), .members = block_tally},
     {0}};
 #undef STRUCT

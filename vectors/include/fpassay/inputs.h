@@ -20,6 +20,12 @@ bool fpa_quick_inputs(const fpa_conversion *conversion, uint64_t seed, fpa_codes
 bool fpa_shuffled_inputs(const fpa_format *from, const fpa_codes *quick, uint64_t seed,
                          size_t count, fpa_codes *inputs, fpa_error *error);
 
+/* An odd number of inputs, under 200 unless they are every code of a source of up to 8 bits, in
+ * random order: the specials, the levels and ties at each end of the target's ranges and beside 1
+ * with their neighbours, and values from across the source's range; all with both signs. */
+bool fpa_representative_inputs(const fpa_conversion *conversion, uint64_t seed, fpa_codes *inputs,
+                               fpa_error *error);
+
 /* Finite codes in ascending order of value, -0 before +0: the levels and midpoints of the quick
  * inputs with their neighbours, or every finite code of a small source. */
 bool fpa_ladder_inputs(const fpa_conversion *conversion, uint64_t seed, fpa_codes *inputs,

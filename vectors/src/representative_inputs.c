@@ -1,0 +1,82 @@
+/* One input or a few of each kind that a kernel may treat in a way of its own. */
+#include "magnitudes.h"
+
+#include <fpassay/random.h>
+
+#include <stdlib.h>
+
+enum { EVERY_CODE_BITS = 8, SPREAD = 12, SPREAD_IF_WIDENING = 48, SUBNORMAL_BINADES = 4 };
+
+static void add_with_neighbours(magnitudes *set, uint64_t magnitude) {
+    for (uint64_t i = 0; i < 3; i++)
+        fpa_magnitudes_add(set, magnitude - 1 + i);
+}
+
+static void add_gap(magnitudes *set, const fpa_conversion *c, uint64_t level, bool with_quarters) {
+    const uint64_t low = fpa_anchor(c, level, false), tie = fpa_anchor(c, level, true);
+    add_with_neighbours(set, low);
+    add_with_neighbours(set, tie);
+    if (with_quarters) {
+        fpa_magnitudes_add(set, low + (tie - low) / 2);
+        fpa_magnitudes_add(set, tie + (fpa_anchor(c, level + 1, false) - tie) / 2);
+    }
+}
+
+static void add_target_ends(magnitudes *set, const fpa_conversion *c) {
+    const fpa_conversion into = {.to = c->to, .overflow = FPA_OVERFLOW_SAT};
+    const uint64_t one =
+        fpa_round(&into, (fpa_value){FPA_NORMAL, .significand = 1}).code >> c->to.pad_bits;
+    const uint64_t normal = fpa_format_min_normal(&c->to);
+    const uint64_t max = fpa_format_max_magnitude(&c->to, false);
+    /* Rounding up from the level before 1 carries into the exponent. */
+    const uint64_t levels[] = {0, one, max, 1, normal - 1, normal, one - 1, max - 1};
+    for (size_t i = 0; i < sizeof levels / sizeof levels[0]; i++)
+        if (levels[i] <= max)
+            add_gap(set, c, levels[i], i < 3);
+    add_with_neighbours(set, fpa_anchor(c, max + 1, false));
+}
+
+/* For a shift that wraps, and a count of leading zeros that is off. */
+static void add_spread(magnitudes *set, const fpa_conversion *c) {
+    const bool widens = fpa_format_bits(&c->to) > fpa_format_bits(&c->from);
+    const uint64_t count = widens ? SPREAD_IF_WIDENING : SPREAD;
+    const int frac_bits = c->from.frac_bits;
+    const uint64_t binade = UINT64_C(1) << frac_bits, binades = set->most >> frac_bits;
+    for (uint64_t i = 0; i < count; i++)
+        fpa_magnitudes_add(set, (binades * (2 * i + 1) / (2 * count) << frac_bits) +
+                                    (i % 2 ? binade - 1 : binade / 2));
+    for (int bit = 1; bit < frac_bits; bit += widens ? 1 : 1 + frac_bits / SUBNORMAL_BINADES)
+        fpa_magnitudes_add(set, (UINT64_C(2) << bit) - 1);
+}
+
+static void choose(magnitudes *set, const fpa_conversion *c) {
+    if (fpa_format_bits(&c->from) <= EVERY_CODE_BITS) {
+        for (uint64_t magnitude = 0; magnitude <= set->most; magnitude++)
+            fpa_magnitudes_add(set, magnitude);
+        return;
+    }
+    uint64_t specials[FPA_MOST_SPECIALS];
+    for (size_t i = fpa_special_inputs(&c->from, specials); i-- > 0;)
+        fpa_magnitudes_add(set, specials[i] >> c->from.pad_bits);
+    add_target_ends(set, c);
+    add_spread(set, c);
+}
+
+bool fpa_representative_inputs(const fpa_conversion *conversion, uint64_t seed, fpa_codes *inputs,
+                               fpa_error *error) {
+    const fpa_format *from = &conversion->from;
+    magnitudes set = {.most = fpa_magnitude_mask(from)};
+    choose(&set, conversion);
+    const size_t signs = from->sign == FPA_SIGN_NONE ? 1 : 2;
+    const bool made =
+        fpa_magnitudes_settle(&set, error) &&
+        fpa_codes_new(fpa_input_bits(conversion), signs * set.count | 1, inputs, error);
+    for (size_t i = 0; made && i < inputs->count; i++) {
+        const uint64_t sign = i / set.count % signs ? set.most + 1 : 0;
+        const size_t place = fpa_random_up_to(&seed, i); /* Fisher and Yates, inside out */
+        fpa_codes_set(inputs, i, fpa_codes_get(inputs, place));
+        fpa_codes_set(inputs, place, (sign + set.items[i % set.count]) << from->pad_bits);
+    }
+    free(set.items);
+    return made;
+}
