@@ -115,6 +115,7 @@ typedef struct {
     const char *library, *symbol, *signature; /* of a function in a shared library */
     const char *command;                      /* of a filter */
     const char *python, *array, *device;      /* of a Python function */
+    const char *interpreter;                  /* if a replay must name it in FPASSAY_PYTHON */
     const char *cuda;                         /* host or device, for the CUDA headers */
     const char *instruction;                  /* of the CPU's own, or a cast of the compiler's */
     const char *needs;                        /* the CPU feature or instruction set that it needs */

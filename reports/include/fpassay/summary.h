@@ -34,6 +34,7 @@ void fpa_write_counts(FILE *out, const fpa_totals *totals);    /* "3 passed, 0 f
 void fpa_write_check_title(FILE *out, const fpa_check *check); /* the conversion, then the label */
 const char *fpa_check_reach(const fpa_check *check);           /* "every input", "sampled" */
 void fpa_write_replay(FILE *out, const fpa_check *check, const char *program);
+bool fpa_has_replay(const fpa_check *check); /* no command can load a Python lambda, for one */
 
 /* These write whole lines, or nothing. */
 typedef void fpa_passage(FILE *out, const fpa_results *results);

@@ -73,6 +73,7 @@ const field fpa_subject_fields[] = {
     {IF_SET("align",            COUNT,  align)},
     {IF_SET("contiguous",       BOOL,   contiguous)},
     {IF_SET("never_empty",      BOOL,   never_empty)},
+    {IF_SET("interpreter",      STRING, interpreter)},
     {IF_SET("instruction",      STRING, instruction)},
     {IF_SET("needs",            STRING, needs)},
     {IF_SET("remote",           STRING, remote)},
