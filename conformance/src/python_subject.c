@@ -2,13 +2,15 @@
 #include <fpassay/tensor.h>
 
 static fpa_python_shape shape_of(const fpa_conversion *c, const fpa_block_part *b) {
-    return (fpa_python_shape){
-        b->rows,
-        b->cols,
-        fpa_code_row_size(c, b->cols),
-        fpa_scales_size(c, b->rows, b->cols),
-        c->block.layout == FPA_SCALES_ROWS ? fpa_scale_grid_of(c, b->rows, b->cols).cols : 0,
-        fpa_tensor_scale_value(b)};
+    const fpa_scale_grid grid = fpa_scale_grid_of(c, b->rows, b->cols);
+    return (fpa_python_shape){b->rows,
+                              b->cols,
+                              fpa_code_row_size(c, b->cols),
+                              fpa_scales_size(c, b->rows, b->cols),
+                              grid.rows,
+                              grid.cols,
+                              grid.pack,
+                              fpa_tensor_scale_value(b)};
 }
 
 static fpa_call_status run_python(void *host, const fpa_call *call, fpa_error *why) {
@@ -39,10 +41,12 @@ static bool open_python(const fpa_subject *subject, const fpa_conversion *c, fpa
                                         fpa_input_bits(c),
                                         fpa_result_bits(c),
                                         recipe ? recipe->scale_format.name : NULL,
+                                        fpa_scale_layout_names[c->block.layout],
                                         c->block.dequantizes,
                                         c->qdq,
                                         fpa_is_flat(c),
-                                        recipe && recipe->tensor};
+                                        recipe && recipe->tensor,
+                                        c->packed};
     bool opened = false;
     fpa_fail(error, "the Python function was interrupted");
     host->open(&request, &opened, error);
@@ -51,7 +55,10 @@ static bool open_python(const fpa_subject *subject, const fpa_conversion *c, fpa
 }
 
 fpa_subject fpa_python_subject(const char *function, const fpa_python_host *host) {
-    return (fpa_subject){.facts = {.name = function, .python = function, .multiple = 1},
+    return (fpa_subject){.facts = {.name = host->name ? host->name : function,
+                                   .python = function,
+                                   .interpreter = host->interpreter,
+                                   .multiple = 1},
                          .kind = FPA_HOSTED,
                          .open = open_python,
                          .context = host};

@@ -1,13 +1,18 @@
 """NumPy, ml_dtypes and torch arrays as arrays of codes, and back, without converting a value."""
 
 import contextlib
+import functools
 import importlib
 import sys
 from typing import Any
 
 import numpy as np
 
-from ._library import Format, format_named
+from ._library import Format, Message, format_named, library
+
+
+class WrongDtype(ValueError, AssertionError):
+    """A wrong call if the array is an input, and a failure if it is a kernel's result."""
 
 
 def is_tensor(array: object) -> bool:
@@ -19,12 +24,18 @@ def dtype_name(array: Any) -> str:
     return str(array.dtype).removeprefix("torch.") if is_tensor(array) else str(array.dtype.name)
 
 
-def format_of(array: Any) -> Format:
-    """The format that the array's dtype stands for."""
+def dtype_format(array: Any) -> Format | None:
+    """The format that the array's dtype stands for, if any."""
     try:
         return format_named(dtype_name(array))
     except ValueError:
-        raise ValueError(f"dtype {dtype_name(array)} does not say the format; name it") from None
+        return None
+
+
+def format_of(array: Any) -> Format:
+    if fmt := dtype_format(array):
+        return fmt
+    raise ValueError(f"dtype {dtype_name(array)} does not say the format; name it")
 
 
 def stored_like(fmt: Format) -> Format:
@@ -79,12 +90,31 @@ def as_array(values: Any) -> Any:
     return values if is_tensor(values) else np.asarray(values)
 
 
+def misreading(codes: Any, held: Format, fmt: Format) -> str:
+    """Words for the first code of `fmt` that is another value in `held`; empty if none is."""
+    words, names = Message(), (held.name.encode(), fmt.name.encode())
+    library().fpa_binding_misreading(*names, codes.ctypes.data, len(codes), words)
+    return str(words)
+
+
+@functools.cache
+def reads_as(held: Format, fmt: Format) -> bool:
+    """Whether every code of `fmt` is the same value in `held`, as those of tf32 are in f32."""
+    if held == fmt or held.size != fmt.size:
+        return held == fmt
+    # Wider formats that differ do so in the top 16 bits, or else in the lowest.
+    bits = min(8 * fmt.size, 16)
+    low = np.arange(2**bits, dtype=f"u{fmt.size}")
+    return not misreading(np.concatenate([low, low << (8 * fmt.size - bits)]), held, fmt)
+
+
 def codes_of(array: Any, fmt: Format) -> Any:
-    """The codes of an array of integers, or of the format's own dtype."""
+    """The codes of an array of integers, or of a dtype that reads them as the format does."""
     if holds_integers(array):
         return narrowed(array, fmt.size)
-    if format_of(array).name not in (fmt.name, stored_like(fmt).name):
-        raise ValueError(f"an array of {dtype_name(array)} does not hold {fmt.name} codes")
+    held = dtype_format(array)
+    if not (held and reads_as(held, fmt)):
+        raise WrongDtype(f"an array of {dtype_name(array)} does not hold {fmt.name} codes")
     return bits_of(array)
 
 

@@ -26,15 +26,19 @@ class Argument(NamedTuple):
 
 
 class Caller:
-    """Hands a function the runner's memory as arrays, and copies its results back."""
+    """Hands a function the runner's memory as arrays, and copies its results back.
 
-    def __init__(self, function: Function, request: c.Request) -> None:
+    With `reads_bits`, dtypes and shapes are not judged: `identify` tries formats and layouts.
+    """
+
+    def __init__(self, function: Function, request: c.Request, reads_bits: bool) -> None:
         # Not before now: the command forks its workers, and NumPy starts threads.
         import numpy
 
-        from . import _arrays
+        from . import _arrays, _results
 
         self.np, self.arrays, self.function = numpy, _arrays, function
+        self.results, self.reads_bits = _results, reads_bits
         self.source = c.format_named(request.source.decode())
         self.result = c.format_named(request.result.decode())
         self.input_bits, self.result_bits = request.input_bits, request.result_bits
@@ -45,6 +49,7 @@ class Caller:
         if self.kind == "torch":
             _arrays.as_tensor(numpy.zeros(1, "u1"), None).to(self.device or "cpu")
         self.held: Any = None
+        self.right_dtype: Any = None
         # A sweep makes thousands of calls on the same memory.
         self.wrap = functools.lru_cache(maxsize=1)(self.wrap_afresh)
 
@@ -131,6 +136,30 @@ class Caller:
             raise WrongResult(f"returned {more} {what} than it was given inputs")
         return codes
 
+    def check_dtype(self, returned: Any, fmt: c.Format, is_packed: bool, what: str) -> None:
+        if self.reads_bits:
+            return
+        array = self.arrays.as_array(returned)
+        try:
+            self.results.check_dtype(array, fmt, is_packed)
+        except self.arrays.WrongDtype as error:
+            raise WrongResult(
+                f"returned {what} as {self.arrays.dtype_name(array)}, "
+                f"where {fmt.name} or integer codes were expected: {error}"
+            ) from None
+
+    def check_results(self, returned: Any, what: str) -> None:
+        # A sweep cannot afford to look at the same dtype in every call.
+        if returned.dtype is not self.right_dtype:
+            self.check_dtype(returned, self.result, self.result_bits < 8, what)
+            if self.arrays.dtype_name(self.arrays.as_array(returned)) in self.result.aliases:
+                self.right_dtype = returned.dtype
+
+    def check_flags(self, raised: Any) -> None:
+        name = self.arrays.dtype_name(self.arrays.as_array(raised))
+        if not name.startswith(("int", "uint", "bool")):
+            raise WrongResult(f"returned flags as {name}, where integers were expected")
+
     def run(self, src: int, random: int, dst: int, flags: int, n: int, lent: Any) -> None:
         self.held = None
         bits = self.input_bits
@@ -145,7 +174,9 @@ class Caller:
                 raise WrongResult("did not return a pair of results and flags")
             returned, raised = returned
             ctypes.memmove(flags, *self.locate(raised, 8, n, "flags"))
+            self.check_flags(raised)
         address, size = self.locate(returned, self.result_bits, n, "results")
+        self.check_results(returned, "results")
         if lent:
             lent[0] = address
         else:

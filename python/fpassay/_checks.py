@@ -2,12 +2,14 @@
 
 import ctypes
 import json
+import os
 import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from . import _library as c
+from . import _replay
 from ._calls import Function
 from ._subject import Subject
 
@@ -39,23 +41,32 @@ class Result:
         return self.report
 
 
-def label(function: Function) -> str:
+def describe(function: Function, host: c.Host) -> tuple[str, str]:
+    """The program and the text of --python for a replay line. With FILE:<NAME> there is none."""
+    program, text = _replay.find_program(), _replay.loadable_text(function)
+    if program and text:
+        interpreter = _replay.needed_interpreter()
+        host.interpreter = os.fsencode(interpreter) if interpreter else None
+        return program, text
     code = getattr(function, "__code__", None)
-    name = getattr(function, "__name__", type(function).__name__)
-    return f"{code.co_filename}:{name}" if code else str(name)
+    name = str(getattr(function, "__name__", type(function).__name__))
+    place = f"{code.co_filename}:" if code else ""
+    host.name = os.fsencode(text or place + name)
+    return "fpassay", f"{place}<{name.strip('<>').replace(':', ' ')}>"
 
 
 def run(
     command: str, function: Function, device: object, options: dict[str, Option]
 ) -> tuple[str, dict[str, Any]]:
     place = None if device is None else str(device)
-    subject = Subject(lambda _: function)
+    subject = Subject(lambda _: function, command)
+    program, python = describe(function, subject.host)
     text, error = ctypes.c_char_p(), c.Message()
     with tempfile.TemporaryDirectory() as folder, c.lock:
         path = Path(folder) / "result.json"
-        flags = c.as_flags({**options, "device": place, "python": label(function), "json": path})
+        flags = c.as_flags({**options, "device": place, "python": python, "json": path})
         status = c.library().fpa_binding_run(
-            *c.argc_argv(["fpassay", command, *flags]), subject.host, text, error
+            *c.argc_argv([program, command, *flags]), subject.host, text, error
         )
         report = (text.value or b"").decode(errors="replace")
         c.library().fpa_binding_free(text)

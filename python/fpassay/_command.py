@@ -36,5 +36,5 @@ def main(words: list[str]) -> int:
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
-    subject = Subject(find_function)
+    subject = Subject(find_function, "".join(words[1:2]))
     return int(c.library().fpa_binding_main(*c.argc_argv(words), subject.host))

@@ -34,17 +34,16 @@ class Request(ctypes.Structure):
         *((name, c_char_p) for name in ("function", "array", "device", "source", "result")),
         ("input_bits", c_int),
         ("result_bits", c_int),
-        ("scale", c_char_p),
+        *((name, c_char_p) for name in ("scale", "scale_layout")),
         *((name, c_bool) for name in ("dequantizes", "qdq", "is_flat", "has_tensor_scale")),
+        ("is_packed", c_bool),
     ]
 
 
 class BlockShape(ctypes.Structure):
     _fields_ = [
-        *(
-            (name, c_size_t)
-            for name in ("rows", "cols", "code_row_size", "scales_size", "scale_cols")
-        ),
+        *((name, c_size_t) for name in ("rows", "cols", "code_row_size", "scales_size")),
+        *((name, c_size_t) for name in ("scale_rows", "scale_cols", "scale_pack")),
         ("tensor_scale", c_float),
     ]
 
@@ -88,7 +87,10 @@ RunBlocks = ctypes.CFUNCTYPE(None, *[c_void_p] * 3, POINTER(BlockShape), POINTER
 
 
 class Host(ctypes.Structure):
-    _fields_ = [("open", Open), ("run", Run), ("run_blocks", RunBlocks)]
+    _fields_ = [
+        *(("open", Open), ("run", Run), ("run_blocks", RunBlocks)),
+        *((name, c_char_p) for name in ("name", "interpreter")),
+    ]
 
 
 @functools.cache
@@ -111,6 +113,8 @@ def library() -> ctypes.CDLL:
         "format": (c_int, [c_char_p, _MESSAGE, _MESSAGE]),
         "convert": (c_bool, [*argv, c_void_p, c_void_p, c_void_p, c_size_t, _MESSAGE]),
         "ranks": (c_bool, [c_char_p, c_void_p, c_void_p, c_void_p, c_size_t, _MESSAGE]),
+        "misreading": (None, [c_char_p, c_char_p, c_void_p, c_size_t, _MESSAGE]),
+        "mask_tensor_padding": (c_bool, [*tensor, _MESSAGE]),
         "block_layout": (c_bool, [*argv, POINTER(BlockLayout), _MESSAGE]),
         "block_convert": (c_bool, [*tensor, _MESSAGE]),
         "block_judge": (c_bool, [*tensor, POINTER(Tolerance), *verdict, _MESSAGE]),

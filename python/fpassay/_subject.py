@@ -17,8 +17,8 @@ PROBLEM_ROOM = 300
 class Subject:
     """`find` gives the function for the text of --python. `host` is for the library."""
 
-    def __init__(self, find: Callable[[str], Function]) -> None:
-        self.find = find
+    def __init__(self, find: Callable[[str], Function], command: str) -> None:
+        self.find, self.reads_bits = find, command == "identify"
         self.caller: Caller | None = None
         self.interruption: BaseException | None = None
         self.host = c.Host(c.Open(self.open), c.Run(self.run), c.RunBlocks(self.run_blocks))
@@ -26,7 +26,7 @@ class Subject:
     def open(self, request: Any, opened: Any, error: Any) -> None:
         try:
             kind = BlockCaller if request[0].scale else Caller
-            caller = kind(self.find(os.fsdecode(request[0].function)), request[0])
+            caller = kind(self.find(os.fsdecode(request[0].function)), request[0], self.reads_bits)
             caller.kind = caller.kind or (self.caller.kind if self.caller else None)
             self.caller = caller
             opened[0] = True

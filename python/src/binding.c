@@ -1,6 +1,8 @@
 /* What the Python package calls, beside the command itself. fpassay/_library.py declares it. */
 #include <fpassay/command.h>
 #include <fpassay/golden.h>
+#include <fpassay/report.h>
+#include <fpassay/tensor.h>
 
 #include <stdlib.h>
 
@@ -40,6 +42,43 @@ static bool read_code(const fpa_format *format, const void *codes, size_t index,
     return fpa_decode(format, *code).kind != FPA_NOT_A_CODE ||
            fpa_fail(error, "element %zu: %s is not a code of %s", index,
                     fpa_code_text(format, *code).text, format->name);
+}
+
+static bool are_alike(fpa_value a, fpa_value b) {
+    if (fpa_is_nan(a.kind) || fpa_is_nan(b.kind))
+        return fpa_is_nan(a.kind) && fpa_is_nan(b.kind);
+    return a.negative == b.negative &&
+           (fpa_is_finite(a.kind) ? fpa_values_equal(a, b) : a.kind == b.kind);
+}
+
+/* Describes the first code of the format `meant` that is another value in `held`, if one is. */
+void fpa_binding_misreading(const char *held, const char *meant, void *bytes, size_t n,
+                            fpa_error *words) {
+    fpa_format dtype, format;
+    if (!fpa_format_parse(held, &dtype, words) || !fpa_format_parse(meant, &format, words))
+        return;
+    const fpa_codes codes = {fpa_storage_bits(&format, false), n, bytes};
+    for (size_t i = 0; i < n; i++) {
+        const uint64_t code = fpa_codes_get(&codes, i);
+        const fpa_value value = fpa_decode(&format, code);
+        if (value.kind != FPA_NOT_A_CODE && !are_alike(value, fpa_decode(&dtype, code))) {
+            fpa_fail(words, "it reads %s as %s", fpa_code_and_value_text(&format, code).text,
+                     fpa_code_and_value_text(&dtype, code).text);
+            return;
+        }
+    }
+}
+
+static bool mask_tensor_padding(const fpa_conversion *c, void *context, fpa_error *error) {
+    (void)error;
+    const fpa_tensor *tensor = context;
+    const fpa_scale_grid grid = fpa_scale_grid_of(c, tensor->rows, tensor->cols);
+    fpa_mask_scale_padding(&grid, tensor->scales);
+    return true;
+}
+
+bool fpa_binding_mask_tensor_padding(int argc, char **argv, fpa_tensor *tensor, fpa_error *error) {
+    return fpa_with_conversion(argc, argv, mask_tensor_padding, tensor, error);
 }
 
 typedef struct {

@@ -2,6 +2,7 @@
 #include "wording.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 static void write_option(FILE *out, const char *option, const char *value) {
     if (!value)
@@ -144,8 +145,19 @@ static void write_command(FILE *out, const char *program, const char *subcommand
 
 void fpa_write_check_command(FILE *out, const char *program, const fpa_conversion *conversion,
                              const fpa_subject_facts *subject) {
+    if (subject->interpreter) {
+        fputs("FPASSAY_PYTHON=", out);
+        fpa_write_shell_word(out, subject->interpreter);
+        fputc(' ', out);
+    }
     write_command(out, program, "check", conversion);
     write_subject_options(out, subject);
+}
+
+/* The package writes FILE:<NAME> or <NAME> for a function that only its own process has. */
+bool fpa_has_replay(const fpa_check *check) {
+    const char *python = check->subject.python, *colon = python ? strrchr(python, ':') : NULL;
+    return !python || (colon && colon[1] != '<');
 }
 
 void fpa_write_replay(FILE *out, const fpa_check *check, const char *program) {

@@ -107,12 +107,13 @@ typedef struct {
     const char *function, *array, *device, *from, *result;
     int input_bits, result_bits;
     const char *scale; /* the format of a recipe's scales, or NULL; the rest goes with it */
-    bool dequantizes, qdq, is_flat, has_tensor_scale;
+    const char *scale_layout;
+    bool dequantizes, qdq, is_flat, has_tensor_scale, is_packed;
 } fpa_python_request;
 
 typedef struct {
     size_t rows, cols, code_row_size, scales_size;
-    size_t scale_cols; /* if the scales are a matrix in rows, or else 0 */
+    size_t scale_rows, scale_cols, scale_pack; /* of the grid, without its padding */
     float tensor_scale;
 } fpa_python_shape;
 
@@ -122,6 +123,8 @@ typedef struct {
                 const void **lent, fpa_call_status *status, fpa_error *why);
     void (*run_blocks)(const void *src, void *dst, void *scales, const fpa_python_shape *shape,
                        fpa_call_status *status, fpa_error *why);
+    const char *name;        /* of the subject; NULL for the text of --python */
+    const char *interpreter; /* as in fpa_subject_facts */
 } fpa_python_host;
 
 fpa_subject fpa_python_subject(const char *function, const fpa_python_host *host);
