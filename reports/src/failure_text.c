@@ -193,6 +193,8 @@ void fpa_write_failure(FILE *out, const fpa_check *check, const char *program) {
     fpa_write_check_title(out, check);
     fprintf(out, "  (%s)\n", fpa_check_reach(check));
     write_first_details(out, check);
+    if (!fpa_has_replay(check))
+        return;
     fputs("  replay: ", out);
     fpa_write_replay(out, check, program);
     fputc('\n', out);

@@ -168,7 +168,7 @@ static json_t *stages_json(const fpa_check *check) {
 }
 
 static json_t *replay_json(const fpa_check *check, const char *program) {
-    if (fpa_check_verdict(check) != FPA_FAIL)
+    if (fpa_check_verdict(check) != FPA_FAIL || !fpa_has_replay(check))
         return json_null();
     char *text = NULL;
     size_t size;

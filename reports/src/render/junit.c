@@ -47,8 +47,10 @@ static void write_failure(report *r, const fpa_check *check) {
     fpa_write_attribute(r->out, "message", take_line(r));
     fputc('>', r->out);
     fpa_write_failure_details(r->draft.out, check);
-    fputs("  replay: ", r->draft.out);
-    fpa_write_replay(r->draft.out, check, r->program);
+    if (fpa_has_replay(check)) {
+        fputs("  replay: ", r->draft.out);
+        fpa_write_replay(r->draft.out, check, r->program);
+    }
     write_taken(r);
     fputs("</failure>", r->out);
 }

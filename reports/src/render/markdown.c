@@ -86,6 +86,8 @@ static void write_failure(report *r, const fpa_check *check) {
     fprintf(r->out, " (%s)\n\n", fpa_check_reach(check));
     fpa_write_failure_details(r->draft.out, check);
     write_block(r, "text");
+    if (!fpa_has_replay(check))
+        return;
     fputs("To repeat it:\n\n", r->out);
     fpa_write_replay(r->draft.out, check, r->program);
     write_block(r, "sh");

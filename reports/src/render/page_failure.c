@@ -211,7 +211,8 @@ json_t *fpa_page_failure(draft *d, const fpa_check *check, const char *program) 
     json_t *symptom = json_string(fpa_draft_symptom(d, check, LONGEST_TEXT));
     fpa_write_failure_details(d->out, check);
     json_t *text = taken(d);
-    fpa_write_replay(d->out, check, program);
+    if (fpa_has_replay(check))
+        fpa_write_replay(d->out, check, program);
     json_t *replay = taken(d);
     // clang-format off
     return fpa_json_merge(json_pack("{so so so so so so so}",

@@ -65,7 +65,7 @@ function failureView(failure) {
         culprit && html("article", { class: "cause" },
           html("h3", {}, "The input that stops it"), bits([culprit]))),
       isDrawn && staircase(stairs)),
-    replayView(failure.replay),
+    failure.replay && replayView(failure.replay),
     html("div", { class: "charts" },
       failure.ranks && valueCharts(failure), failure.elementRanks && blockCharts(failure)),
     !isDrawn && (failure.ranks || failure.elementRanks) &&
