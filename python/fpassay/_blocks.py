@@ -52,29 +52,36 @@ class Blocks:
 
     def hold_quantized(self, codes: Any, scales: Any, mismatch: type[Exception]) -> None:
         """A wrong shape raises `mismatch`."""
-        from . import _arrays
+        from . import _arrays, _results
 
         codes, scales = _arrays.as_array(codes), _arrays.as_array(scales)
-        layout, rows = self.layout, self.tensor.rows
+        layout = self.layout
         code_shape, scale_shape = layout.codes.as_tuple(), layout.scales.as_tuple()
-        code_bytes = bytes_of(codes, c.format_named(layout.element.decode()), code_shape)
-        has_rows = tuple(codes.shape[:-1]) in (code_shape[:-1], (rows,))
+        element, blocks = c.format_named(layout.element.decode()), math.prod(scale_shape)
+        code_bytes = bytes_of(codes, element, code_shape)
+        has_rows = _results.has_axes(tuple(codes.shape), code_shape, blocks)
         if not has_rows or len(code_bytes) != math.prod(code_shape):
             may_be_packed = layout.code_bits == 8 and len(code_bytes) < math.prod(code_shape)
             raise mismatch(
                 f"the codes are {_arrays.dtype_name(codes)} {tuple(codes.shape)}, but values of "
                 f"{self.shape} need {code_shape} bytes" + "; is it packed=True?" * may_be_packed
             )
-        scale_bytes = bytes_of(scales, self.scale_format, scale_shape)
-        is_grid = layout.scales_are_rows and len(scales.shape) > 1
-        if len(scale_bytes) != math.prod(scale_shape) * self.scale_format.size or (
-            is_grid and math.prod(scales.shape[:-1]) != layout.scale_rows
-        ):
+        _results.check_dtype(codes, element, layout.code_bits < 8)
+        if _results.is_e8m0_in_f32(scales, self.scale_format) and math.prod(scales.shape) == blocks:
+            scale_bytes = _results.e8m0_codes(scales, self.mask_padding)
+        else:
+            scale_bytes = bytes_of(scales, self.scale_format, scale_shape)
+        has_rows = _results.has_axes(tuple(scales.shape), scale_shape, blocks)
+        if not has_rows or len(scale_bytes) != blocks * self.scale_format.size:
             raise mismatch(
                 f"the scales are {_arrays.dtype_name(scales)} {tuple(scales.shape)}, but values of "
                 f"{self.shape} need {scale_shape} of {self.scale_format.name} in this layout"
             )
         self.hold(codes=code_bytes, scales=scale_bytes)
+
+    def mask_padding(self, scales: Any) -> None:
+        self.hold(scales=scales)
+        self.call("mask_tensor_padding", self.tensor)
 
 
 def bytes_of(array: Any, fmt: c.Format, shape: tuple[int, ...]) -> Any:
@@ -85,8 +92,7 @@ def bytes_of(array: Any, fmt: c.Format, shape: tuple[int, ...]) -> Any:
     is_words = _arrays.holds_integers(array) and math.prod(array.shape) != math.prod(shape)
     if is_pairs or is_words:
         return _arrays.bits_of(array).view("u1")
-    stored = c.format_named("e4m3fn") if fmt.name == "ue4m3" else fmt
-    return _arrays.codes_of(array, stored).view("u1")
+    return _arrays.codes_of(array, fmt).view("u1")
 
 
 def blocks_of(
