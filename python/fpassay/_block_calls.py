@@ -76,7 +76,7 @@ class BlockCaller(Caller):
     def check_axes(self, returned: Any, rows: int, count: int, what: str) -> None:
         shape = tuple(returned.shape)
         if not self.reads_bits and not self.results.keeps_rows(shape, rows):
-            hint = "; see --scale-layout" if what == "scales" else ""
+            hint = " (see --scale-layout)" if what == "scales" else ""
             raise WrongResult(
                 f"returned {what} of shape {shape}, where {(rows, count // rows)} was expected, "
                 f"or that flat or in blocks{hint}"
@@ -93,6 +93,6 @@ class BlockCaller(Caller):
             raise WrongResult(
                 f"returned more or fewer {what} than the tensor has: "
                 f"{self.arrays.dtype_name(array)} {tuple(array.shape)}, where {total} bytes were "
-                f"expected; see {hint}"
+                f"expected (see {hint})"
             )
         ctypes.memmove(address, codes.ctypes.data, total)
