@@ -13,9 +13,16 @@ set_target_properties(fpassay PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINA
 fpa_test(test_command LIBRARIES PkgConfig::JANSSON)
 if(FPASSAY_TESTS)
   set_tests_properties(test_command PROPERTIES COST 90) # the longest start first
+  # The other tests take the instruction sets that the CPU has. These say which it lacks.
+  foreach(isa avx2 avx512 neon)
+    add_test(NAME test_isa_${isa} COMMAND fpassay check --isa ${isa} --from f16 --to e4m3fn --level quick)
+    set_tests_properties(test_isa_${isa} PROPERTIES SKIP_REGULAR_EXPRESSION "available here: ")
+  endforeach()
   add_library(odd_subjects MODULE tests/odd_subjects.c)
+  add_library(rounds_up_on_load MODULE tests/rounds_up_on_load.c)
+  target_link_libraries(rounds_up_on_load PRIVATE m)
   add_executable(column_filter tests/column_filter.c)
-  add_dependencies(test_command column_filter)
+  add_dependencies(test_command column_filter rounds_up_on_load)
   target_compile_definitions(test_command PRIVATE FPASSAY_FOLDER="$<TARGET_FILE_DIR:fpassay>"
     EXAMPLE_PATH="$<TARGET_FILE:my_bf16>" ODD_PATH="$<TARGET_FILE:odd_subjects>"
     EXAMPLES_FOLDER="$<TARGET_FILE_DIR:my_bf16>")

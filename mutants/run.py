@@ -37,6 +37,8 @@ NOT_IN_THE_MAPPING = frozenset(
         "overrun",
         "index-overflow",
         "lane-dependence",
+        "size-dependence",
+        "thread-dependence",
         "fp-environment",
     ]
 )
@@ -45,7 +47,7 @@ NOT_FOR_VECTORS = frozenset(
 )
 NEEDS_NEIGHBOURS = frozenset({"sr_remainder_f16_e5m2", "with_neighbour_f16_mxfp8"})
 # Each with the number of values that it takes.
-FOR_CHECK_ALONE = {"--all-environments": 0, "--multiple": 1}
+FOR_CHECK_ALONE = {"--all-environments": 0, "--multiple": 1, "--align": 1, "--never-empty": 0}
 FOR_VERIFY_ALONE = {"--ranks": 1, "--near": 1}
 
 
@@ -199,14 +201,13 @@ def run_kernel(args: argparse.Namespace, kernel: Kernel, totals: Totals) -> tupl
     """Return the word and the details for one kernel's line."""
     levels = [level for level in LEVELS if level in (args.level or LEVELS)]
     attempt: Callable[[str, str, Kernel, str], Outcome] = check
+    if args.once:
+        levels = [kernel.found_at]
     if args.directed:
         levels, attempt = ["quick"], verify
     if args.directed and not suits_vectors(kernel):
         totals.skipped += 1
         return "skipped", "needs more than a list of vectors"
-    if args.skip_huge and "--huge" in kernel.options:
-        totals.skipped += 1
-        return "skipped", "needs --huge"
     if not any(kernel.due_at(level) for level in levels):
         totals.skipped += 1
         return "skipped", f"needs --level {kernel.found_at}"
@@ -235,8 +236,7 @@ def main() -> int:
     parser.add_argument("--level", choices=LEVELS, nargs="+", action="extend", help="default: both")
     parser.add_argument("--table", choices=TABLES, help="default: both")
     parser.add_argument("--only", metavar="GLOB", default="*", help="only symbols that match")
-    parser.add_argument("--one-in", metavar="N", type=int, default=1, help="only each Nth row")
-    parser.add_argument("--skip-huge", action="store_true", help="skip rows that need --huge")
+    parser.add_argument("--once", action="store_true", help="each at its row's level alone")
     parser.add_argument(
         "--directed", action="store_true", help="use gen's directed set and verify, not check"
     )
@@ -244,7 +244,7 @@ def main() -> int:
 
     tables = [args.table] if args.table else list(TABLES)
     kernels = [kernel for table in tables for kernel in read_kernels(table)]
-    chosen = [kernel for kernel in kernels[:: args.one_in] if fnmatchcase(kernel.symbol, args.only)]
+    chosen = [kernel for kernel in kernels if fnmatchcase(kernel.symbol, args.only)]
     if not chosen:
         parser.error(f"no symbol matches {args.only}")
 

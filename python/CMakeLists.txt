@@ -7,7 +7,8 @@ set(FPASSAY_TEST_PYTHON ${PROJECT_SOURCE_DIR}/build/python-tools/bin/python CACH
     "A Python with pytest, NumPy and ml_dtypes")
 if(FPASSAY_TESTS)
   add_test(NAME test_python WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
-           COMMAND ${FPASSAY_TEST_PYTHON} -m pytest -q -rs -p no:cacheprovider python/tests examples)
+           COMMAND sh -c "test -x \"$0\" || exit 77; exec \"$0\" \"$@\""
+                   ${FPASSAY_TEST_PYTHON} -m pytest -q -rs -p no:cacheprovider python/tests examples)
   set(environment PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR} FPASSAY=$<TARGET_FILE:fpassay>
                   FPASSAY_LIBRARY=$<TARGET_FILE:fpassay_library>)
   if(FPASSAY_SANITIZE)
@@ -17,8 +18,6 @@ if(FPASSAY_TESTS)
     list(APPEND environment LD_PRELOAD=${asan} ASAN_OPTIONS=detect_leaks=0
                             "PYTEST_ADDOPTS=-k 'not every_input'")
   endif()
-  set_tests_properties(test_python PROPERTIES ENVIRONMENT "${environment}" COST 100) # first
-  if(NOT EXISTS ${FPASSAY_TEST_PYTHON})
-    set_tests_properties(test_python PROPERTIES DISABLED ON)
-  endif()
+  set_tests_properties(test_python PROPERTIES ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77
+                                              COST 100) # first
 endif()

@@ -34,6 +34,8 @@ static int run(const char *command) {
 #define SAME "fpassay check --from e5m2 --to e5m2 "
 #define COLUMNS(how)                                                                               \
     "fpassay check --from f16 --to e5m2 --flags --cmd \"${ODD%/*}/column_filter " how "\" "
+#define WIDENS(name) "fpassay check --from bf16 --to f32 --lib \"$ODD\" --symbol " name " "
+#define ON_LOAD "fpassay check --level quick --lib \"${ODD%/*}/librounds_up_on_load.so\" "
 #define WORDS "--round sr-a --random-bits 1 --tininess before "
 
 // clang-format off
@@ -58,7 +60,7 @@ static const struct {
     {"fpassay bench --from f16 --to e2m1 --peer-python ./absent", 0, "skipped: cannot run ./absent"},
     {"fpassay bench --from f16 --to e5m2 --isa scalar --peer-python ./absent --json -", 0, "\"ns_per_element\""},
     {"fpassay check --from bf16 --to f32 --lib \"$ODD\" --symbol chatty --input 0x1 --json - 2>/dev/null | head -c 2", 0, "{\n"},
-    {"fpassay check --from bf16 --to f32 --lib \"$ODD\" --symbol stops --level quick", 1, "values and 11 more: crashed with signal 6 (Aborted) on input 0x3f80 (1)\n"},
+    {"fpassay check --from bf16 --to f32 --lib \"$ODD\" --symbol stops --level quick", 1, "values and 12 more: crashed with signal 6 (Aborted) on input 0x3f80 (1)\n"},
     {BF16 "--symbol add_half --input 0x3f808000 --faithful", 0, "PASS"},
     {BF16 "--symbol add_half --input 0x7f800001 --faithful", 1, "FAIL"},
     {BF16 "--symbol nearest_even --input 0x7fc00000 --profile cuda", 1, "gives 0x7fc0 (nan), not 0x7fff (nan)"},
@@ -94,12 +96,23 @@ static const struct {
     {SAME "--cmd yes", 1, "returned more results"},
     {SAME "--cmd true", 1, "returned fewer results"},
     {SAME "--cmd 'sed \"/3c/e sleep 600\"' --hex --timeout 1", 1, "made no progress for 1 s on input 0x3c"},
-    {"d=$(mktemp); " SAME "--cmd \"setsid sleep 600 & echo \\$! >>$d; cat\" | tail -n 1; for p in $(cat $d); do test -e /proc/$p && echo left; done; rm $d; echo end", 0, "PASS: 1 passed, 0 failed, 0 skipped.\nend\n"},
+    {"d=$(mktemp); " SAME "--cmd \"setsid sleep 600 & echo \\$! >>$d; cat\" | grep -o '^PASS: [^.]*.'; for p in $(cat $d); do test -e /proc/$p && echo left; done; rm $d; echo end", 0, "PASS: 1 passed, 0 failed, 0 skipped.\nend\n"},
     {"fpassay identify --from f32 --lib \"$LIB\" --symbol add_half", 0, "bf16\n  rounding    to nearest, ties away from zero (rna)"},
     {"fpassay identify --from f32 --cmd " FILTER " --json - | tr -d ' \\n'", 0, "\"matches\":[{\"from\":\"f32\",\"to\":\"bf16\",\"round\":\"rne\",\"overflow\":\"ieee\""},
     {"fpassay identify --from f32 " EXAMPLE("round_trip") "--qdq", 0, "behaves as:\n  format      bf16"},
     {"fpassay identify --from bf16 --lib \"$ODD\" --symbol stops", 1, "crashed with signal 6"},
     {"fpassay check --from bf16 --to f32 --lib \"$ODD\" --symbol counts_in_int --huge", 1, "index-overflow"},
+    {WIDENS("counts_in_int") "--level full", 1, "index-overflow"},
+    {"fpassay check --from e5m2 --to e5m2 --flags --lib \"$ODD\" --symbol flags_counted_in_int --huge", 1, "index-overflow"},
+    {WIDENS("counts_in_int"), 0, "Judged: bf16 -> f32 rne ieee, on every input (a sample at other lengths and offsets). Longest call: 17,825,791 elements. Not tried: flags; several callers at once; other floating-point environments.\n"},
+    {WIDENS("needs_an_element") "--level quick", 1, "in a call with n = 0"},
+    {WIDENS("needs_an_element") "--level quick --never-empty", 0, "Not tried: flags; empty arrays;"},
+    {WIDENS("needs_16_bytes") "--level quick --align 8", 1, "crashed with signal 6"},
+    {WIDENS("needs_16_bytes") "--level quick --align 16", 0, "offsets that --align rules out"},
+    {ON_LOAD "--symbol narrow --from f64 --to f32 --input 0x3ff0000000000001", 1, "loading it changes the floating-point controls"},
+    {ON_LOAD "--symbol narrow --from f64 --to f32 --input 0x3ff0000000000001 --round rup", 0, "PASS"},
+    {ON_LOAD "--symbol widen --from bf16 --to f32", 0, "PASS"},
+    {SAME "--cmd 'if [ \"$OMP_NUM_THREADS\" = 3 ]; then tr @ A; else cat; fi'", 1, "thread-dependence"},
     {"fpassay profiles", 0, "onnx-24"},
     {"d=$(mktemp); fpassay profiles cuda >$d; fpassay convert --profile $d --to e2m1 nan; rm $d", 0, "0x7  6"},
     {"fpassay convert --to e2m1 --round sr-a --random-bits 2 --random 3 2.25", 0, "0x5  3  inexact\n"},
@@ -140,6 +153,7 @@ static const struct {
     {"fpassay check --from f32 --to bf16 --lib libm.so.6 --symbol sin", "./libm.so.6"},
     {"fpassay check --json absent/out.json", "cannot write 'absent/out.json'"},
     {BF16 "--symbol add_half --cmd cat", "each choose the subject"},
+    {BF16 "--symbol add_half --align 24", "power of two"},
     {BF16 "--symbol add_half --hex", "--hex needs --cmd"},
     {BF16 "--symbol add_half --round sr-a", "needs --random-bits N"},
     {BF16 "--symbol add_half --random-bits 4", "needs --round sr-a"},

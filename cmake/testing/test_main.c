@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+enum { SKIPPED = 77 };
+
 TCase *fpa_test_case(Suite *suite, const char *name) {
     TCase *test_case = tcase_create(name);
     tcase_set_timeout(test_case, 0);
@@ -10,7 +12,10 @@ TCase *fpa_test_case(Suite *suite, const char *name) {
 }
 
 int main(void) {
-    SRunner *runner = srunner_create(fpa_test_suite());
+    Suite *suite = fpa_test_suite();
+    if (!suite)
+        return SKIPPED;
+    SRunner *runner = srunner_create(suite);
     srunner_run_all(runner, CK_ENV);
     const int passed = srunner_ntests_run(runner) > 0 && srunner_ntests_failed(runner) == 0;
     srunner_free(runner);

@@ -13,6 +13,7 @@
             ck_abort_msg(__VA_ARGS__);                                                             \
     } while (0)
 
+/* NULL if the tests cannot run on this machine, which CTest shows as skipped. */
 Suite *fpa_test_suite(void);
 
 /* Adds a test case with no time limit of its own: nothing here is a timed test. */

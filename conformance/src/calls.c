@@ -130,10 +130,9 @@ static void find_culprit(trial *t, fpa_call call, fpa_call_status failure) {
 
 /* A function may decline an array that its callers can avoid, but must not get it wrong. */
 static bool is_refusal(const trial *t, fpa_call_status status) {
-    const fpa_stage stage = t->job->stage;
     if (status == FPA_CALL_OUT_OF_MEMORY && t->last.n >= FPA_LARGE_CALL)
-        return fpa_comes_last(stage);
-    return status == FPA_CALL_RAISED && (stage == FPA_STAGE_EMPTY || t->view != FPA_CONTIGUOUS);
+        return fpa_comes_last(t->job->stage);
+    return status == FPA_CALL_RAISED && (t->last.n == 0 || t->view != FPA_CONTIGUOUS);
 }
 
 static bool record_failure(trial *t, fpa_call_status status, const fpa_error *why) {

@@ -20,10 +20,11 @@ static fpa_call_status run_python(void *host, const fpa_call *call, fpa_error *w
     const fpa_python_host *python = host;
     if (call->block.conversion) {
         const fpa_python_shape shape = shape_of(call->block.conversion, &call->block);
-        python->run_blocks(call->src, call->dst, call->block.scales, &shape, &status, why);
+        python->run_blocks(call->src, call->dst, call->block.scales, &shape, call->view, &status,
+                           why);
     } else {
-        python->run(call->src, call->random, call->dst, call->flags, call->n, call->lent, &status,
-                    why);
+        python->run(call->src, call->random, call->dst, call->flags, call->n, call->view,
+                    call->lent, &status, why);
     }
     return status;
 }

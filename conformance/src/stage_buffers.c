@@ -46,15 +46,20 @@ bool fpa_stage_guard_pages(trial *t) {
     return try_lengths(t, AFTER_GUARD_PAGE);
 }
 
+/* A function's first call settles whether it takes arrays or tensors, so it must be a plain one. */
+static bool try_plain_call(trial *t, const batch *vectors) {
+    return vectors && fpa_attempt(t, (attempt){vectors, .n = fpa_trial_length(t, LONGEST_SHORT)});
+}
+
 bool fpa_stage_empty(trial *t) {
     const batch *vectors = trial_batch(t, REPRESENTATIVE_BATCH);
-    return vectors && fpa_attempt(t, (attempt){vectors, .n = 0});
+    return try_plain_call(t, vectors) && fpa_attempt(t, (attempt){vectors, .n = 0});
 }
 
 /* A view is often converted by other code, so each gets the whole shuffle too. */
 bool fpa_stage_strided(trial *t) {
     const batch *few = trial_batch(t, REPRESENTATIVE_BATCH), *all = trial_batch(t, SHUFFLED_BATCH);
-    if (!few || !all)
+    if (!all || !try_plain_call(t, few))
         return false;
     for (t->view = FPA_EVERY_OTHER; t->view <= FPA_REVERSED; t->view++) {
         fpa_trial_setting(t, fpa_stage_setting(t));

@@ -70,9 +70,9 @@ void fpa_allow_time_for(trial *t, size_t n, size_t done, double start) {
 }
 
 const char *fpa_stage_setting(const trial *t) {
-    static const char *const views[FPA_VIEWS] = {"", "as every other element of a longer array",
-                                                 "as a reversed view", "stored by columns",
-                                                 "as the left part of a wider array"};
+    static const char *const views[FPA_VIEWS] = {
+        "", "as every other element of a longer array", "as a reversed view (in torch, a slice)",
+        "stored by columns", "as the left part of a wider array"};
     return t->job->stage == FPA_STAGE_THREADS ? "with OMP_NUM_THREADS=3" : views[t->view];
 }
 

@@ -89,15 +89,17 @@ END_TEST
 START_TEST(right_kernels_pass_every_stage) {
     const fpa_check *result = _i == 0 ? quick(right) : _i == 1 ? quick(other_nan) : sweep(right_24);
     const bool swept = _i == 2;
+    const bool is_skipped[FPA_STAGE_COUNT] = {
+        [FPA_STAGE_SWEEP] = !swept,        [FPA_STAGE_RANDOM_WORDS] = true,
+        [FPA_STAGE_BIAS] = true,           [FPA_STAGE_SCALES] = true,
+        [FPA_STAGE_SPECIAL_BLOCKS] = true, [FPA_STAGE_SHAPES] = true,
+        [FPA_STAGE_EMPTY] = true,          [FPA_STAGE_STRIDED] = true,
+        [FPA_STAGE_EACH_CORE] = true,      [FPA_STAGE_BASELINE] = true,
+        [FPA_STAGE_LARGE] = true,          [FPA_STAGE_HUGE] = true,
+        [FPA_STAGE_THREADS] = true};
     for (int i = 0; i < FPA_STAGE_COUNT; i++)
         ck_assert_int_eq(fpa_stage_verdict(&result->stages[i]),
-                         (i == FPA_STAGE_SWEEP && !swept) || i == FPA_STAGE_RANDOM_WORDS ||
-                                 i == FPA_STAGE_BIAS || i == FPA_STAGE_HUGE ||
-                                 i == FPA_STAGE_SCALES || i == FPA_STAGE_SPECIAL_BLOCKS ||
-                                 i == FPA_STAGE_SHAPES || i == FPA_STAGE_EACH_CORE ||
-                                 i == FPA_STAGE_BASELINE
-                             ? FPA_SKIPPED
-                             : FPA_PASS);
+                         is_skipped[i] ? FPA_SKIPPED : FPA_PASS);
     ck_assert_int_eq(fpa_check_verdict(result), FPA_PASS);
     ck_assert_int_eq(fpa_check_is_exhaustive(result), swept);
 }

@@ -138,16 +138,33 @@ static size_t selected(fpa_selection selection) {
 
 /* 22 targets from f64 and 21 from each of three more; 19 other formats to three; 4 formats packed
  * in 7 pairs each. One stochastic conversion for each pair that narrows: 22 from f64, 21 from f32,
- * 18 from each 16-bit format, and 2 from tf32. */
+ * 18 from each 16-bit format, and 2 from tf32. Only two sources narrow to tf32 and one to f32, so
+ * three more give those every mode. */
 START_TEST(a_selection_has_every_pair_mode_and_policy) {
     ck_assert_uint_eq(selected((fpa_selection){0}),
-                      21 * (size_t)(22 + 3 * 21 + 19 * 3 + 4 * 7) + (22 + 21 + 2 * 18 + 2));
+                      21 * (size_t)(22 + 3 * 21 + 19 * 3 + 4 * 7) + (22 + 21 + 2 * 18 + 2) + 3);
     fpa_selection wanted = {
         .like.to = format_named("e2m1"), .has_to = true, .chosen = FPA_CHOSE_ROUND};
     ck_assert_uint_eq(selected(wanted), (size_t)4 * 2 * 3);
     wanted.like.from = format_named("e5m2");
     wanted.has_from = true;
     ck_assert_uint_eq(selected(wanted), 1);
+}
+END_TEST
+
+START_TEST(every_target_has_all_ten_modes) {
+    size_t n = 0;
+    fpa_error error;
+    fpa_conversion *all = fpa_select_conversions(&(fpa_selection){0}, &n, &error);
+    REQUIRE(all && n > 0, "%s", error.message);
+    for (size_t i = 0; i < n; i++) {
+        unsigned modes = 0;
+        for (size_t j = 0; j < n; j++)
+            if (strcmp(all[j].to.name, all[i].to.name) == 0)
+                modes |= 1U << all[j].round;
+        REQUIRE(modes == (1U << 10) - 1, "%s has modes %#x", all[i].to.name, modes);
+    }
+    free(all);
 }
 END_TEST
 
@@ -159,6 +176,7 @@ Suite *fpa_test_suite(void) {
     tcase_add_test(tests, every_stochastic_setting_passes);
     tcase_add_test(tests, some_recipes_pass);
     tcase_add_test(tests, a_selection_has_every_pair_mode_and_policy);
+    tcase_add_test(tests, every_target_has_all_ten_modes);
     TCase *slow = fpa_test_case(suite, "family");
     tcase_set_tags(slow, "slow");
     tcase_add_test(slow, the_whole_p3109_family_passes);

@@ -1,4 +1,4 @@
-/* The CUDA headers against their profile. With no GPU, the device is only seen to be skipped. */
+/* The CUDA headers against their profile. With ON_DEVICE set, their device code. */
 #include "named.h"
 
 #include <fpassay/check.h>
@@ -7,13 +7,12 @@
 #include <stdlib.h>
 
 static fpa_error error;
+static fpa_subject subject;
 
 START_TEST(the_headers_keep_their_profile) {
     fpa_profile profile;
     REQUIRE(fpa_profile_open("cuda", &profile, &error), "%s", error.message);
-    const fpa_subject subjects[] = {fpa_cuda_subject(LIBRARY_PATH, false),
-                                    fpa_cuda_subject(LIBRARY_PATH, true)};
-    fpa_request request = {.subjects = subjects, .subject_count = 2};
+    fpa_request request = {.subjects = &subject, .subject_count = 1};
     fpa_conversion *conversions = fpa_select_conversions(&(fpa_selection){.profile = &profile},
                                                          &request.conversion_count, &error);
     request.conversions = conversions;
@@ -21,10 +20,9 @@ START_TEST(the_headers_keep_their_profile) {
     REQUIRE(conversions && fpa_check_run(&request, &results, &error), "%s", error.message);
     if (fpa_results_verdict(&results) != FPA_PASS)
         fpa_report_text(stderr, &results, "fpassay");
+    ck_assert_uint_gt(results.count, 0);
     for (size_t i = 0; i < results.count; i++)
-        ck_assert_int_eq(fpa_check_verdict(&results.checks[i]),
-                         subjects[i % 2].facts.unavailable ? FPA_SKIPPED : FPA_PASS);
-    ck_assert_ptr_null(subjects[0].facts.unavailable);
+        ck_assert_int_eq(fpa_check_verdict(&results.checks[i]), FPA_PASS);
     ck_assert_ptr_nonnull(fpa_cuda_subject("absent.so", false).facts.unavailable);
     fpa_results_free(&results);
     free(conversions);
@@ -34,11 +32,7 @@ END_TEST
 
 /* 1.0625, at 0x3f880000, is the one input near it on which rne and rna differ. */
 START_TEST(screening_sees_one_wrong_input) {
-    const fpa_subject subject = fpa_cuda_subject(LIBRARY_PATH, _i);
-    if (subject.facts.unavailable) {
-        ck_assert_int_eq(_i, 1);
-        return;
-    }
+    ck_assert_ptr_null(subject.facts.unavailable);
     const fpa_conversion even = conversion_named("f32", "e4m3fn", FPA_RNE, FPA_OVERFLOW_SAT);
     const fpa_conversion away = conversion_named("f32", "e4m3fn", FPA_RNA, FPA_OVERFLOW_SAT);
     fpa_run_table right, wrong;
@@ -58,10 +52,14 @@ START_TEST(screening_sees_one_wrong_input) {
 END_TEST
 
 Suite *fpa_test_suite(void) {
+    const bool on_device = getenv("ON_DEVICE");
+    subject = fpa_cuda_subject(LIBRARY_PATH, on_device);
+    if (on_device && subject.facts.unavailable)
+        return NULL;
     Suite *suite = suite_create("cuda");
     TCase *profile = fpa_test_case(suite, "profile");
     tcase_set_tags(profile, "long");
     tcase_add_test(profile, the_headers_keep_their_profile);
-    tcase_add_loop_test(fpa_test_case(suite, "screening"), screening_sees_one_wrong_input, 0, 2);
+    tcase_add_test(fpa_test_case(suite, "screening"), screening_sees_one_wrong_input);
     return suite;
 }

@@ -16,7 +16,7 @@ class BlockCaller(Caller):
         self.dequantizes, self.qdq = request.dequantizes, request.qdq
         self.is_flat, self.has_tensor_scale = request.is_flat, request.has_tensor_scale
 
-    def run_blocks(self, src: int, dst: int, scales: int, shape: c.BlockShape) -> None:
+    def run_blocks(self, src: int, dst: int, scales: int, shape: c.BlockShape, view: int) -> None:
         rows, n = shape.rows, shape.rows * shape.cols
         numbers = (shape.tensor_scale,) if self.has_tensor_scale else ()
         if self.dequantizes:
@@ -35,7 +35,7 @@ class BlockCaller(Caller):
                     src, self.input_bits, (n,) if self.is_flat else (rows, shape.cols), self.source
                 ),
             )
-        returned = self.call(arrays, numbers)
+        returned = self.call(arrays, view, numbers)
         if self.dequantizes or self.qdq:
             ctypes.memmove(dst, *self.locate(returned, self.result_bits, n, "values"))
             self.check_results(returned, "values")

@@ -35,10 +35,10 @@ class Caller:
         # Not before now: the command forks its workers, and NumPy starts threads.
         import numpy
 
-        from . import _arrays, _results
+        from . import _arrays, _results, _views
 
         self.np, self.arrays, self.function = numpy, _arrays, function
-        self.results, self.reads_bits = _results, reads_bits
+        self.results, self.views, self.reads_bits = _results, _views, reads_bits
         self.source = c.format_named(request.source.decode())
         self.result = c.format_named(request.result.decode())
         self.input_bits, self.result_bits = request.input_bits, request.result_bits
@@ -53,10 +53,12 @@ class Caller:
         # A sweep makes thousands of calls on the same memory.
         self.wrap = functools.lru_cache(maxsize=1)(self.wrap_afresh)
 
-    def array_at(self, kind: str, argument: Argument) -> Any:
+    def array_at(self, kind: str, argument: Argument, view: int) -> Any:
         address, bits, shape, fmt = argument
         memory = (ctypes.c_ubyte * (bits // 8 * math.prod(shape))).from_address(address)
         codes = self.np.frombuffer(memoryview(memory), f"u{bits // 8}").reshape(shape)
+        if view != c.CONTIGUOUS:
+            codes = self.views.strided(codes, view, kind != "torch")
         if kind == "torch":
             # torch has little arithmetic on wide unsigned integers.
             return self.arrays.as_tensor(
@@ -65,12 +67,22 @@ class Caller:
         return self.arrays.as_numpy(codes, fmt) if fmt and kind == "numpy" else codes
 
     def wrap_afresh(self, kind: str, arguments: tuple[Argument, ...]) -> list[Any]:
-        return [self.array_at(kind, argument) for argument in arguments]
+        return [self.array_at(kind, argument, c.CONTIGUOUS) for argument in arguments]
+
+    def on_device(self, tensor: Any) -> Any:
+        if tensor.is_contiguous():
+            return tensor.detach().to(self.device)
+        # `to` would close the gaps.
+        room = tensor.new_empty_strided(tensor.shape, tensor.stride(), device=self.device)
+        return room.copy_(tensor)
 
     def call_with(
-        self, kind: str, arguments: tuple[Argument, ...], numbers: tuple[float, ...]
+        self, kind: str, arguments: tuple[Argument, ...], view: int, numbers: tuple[float, ...]
     ) -> Any:
-        arrays = self.wrap(kind, arguments)
+        if view == c.CONTIGUOUS:
+            arrays = self.wrap(kind, arguments)
+        else:
+            arrays = [self.array_at(kind, argument, view) for argument in arguments]
         # New objects each time, since the function may reshape them.
         if kind == "torch":
             if numbers:
@@ -78,24 +90,26 @@ class Caller:
                     self.arrays.as_tensor(self.np.array(x, "f4"), None) for x in numbers
                 ]
             if self.device:
-                return self.function(*(array.detach().to(self.device) for array in arrays))
+                return self.function(*map(self.on_device, arrays))
             return self.function(*map(type(arrays[0]).detach, arrays))
         # Overflow and NaN are what is being tested, so NumPy's warnings about them are noise.
         with self.np.errstate(all="ignore"):
             return self.function(*map(self.np.ndarray.view, arrays), *map(self.np.float32, numbers))
 
-    def call(self, arguments: tuple[Argument, ...], numbers: tuple[float, ...] = ()) -> Any:
+    def call(
+        self, arguments: tuple[Argument, ...], view: int, numbers: tuple[float, ...] = ()
+    ) -> Any:
         if self.kind:
-            return self.call_with(self.kind, arguments, numbers)
+            return self.call_with(self.kind, arguments, view, numbers)
         # Nothing says what it takes, and a function written for tensors will refuse an array.
         try:
-            result = self.call_with("numpy", arguments, numbers)
+            result = self.call_with("numpy", arguments, view, numbers)
             self.kind = "numpy"
         except Exception as refusal:
             if "torch" not in sys.modules:
                 raise
             try:
-                result = self.call_with("torch", arguments, numbers)
+                result = self.call_with("torch", arguments, view, numbers)
             except Exception as second:
                 if repr(second) == repr(refusal):
                     raise
@@ -160,7 +174,9 @@ class Caller:
         if not name.startswith(("int", "uint", "bool")):
             raise WrongResult(f"returned flags as {name}, where integers were expected")
 
-    def run(self, src: int, random: int, dst: int, flags: int, n: int, lent: Any) -> None:
+    def run(
+        self, src: int, random: int, dst: int, flags: int, n: int, view: int, lent: Any
+    ) -> None:
         self.held = None
         bits = self.input_bits
         inputs = (
@@ -168,7 +184,8 @@ class Caller:
             if bits >= 8
             else Argument(src, 8, ((bits * n + 7) // 8,), None)
         )
-        returned = self.call((inputs, Argument(random, 32, (n,), None)) if random else (inputs,))
+        arguments = (inputs, Argument(random, 32, (n,), None)) if random else (inputs,)
+        returned = self.call(arguments, view)
         if flags:
             if not isinstance(returned, tuple) or len(returned) != 2:
                 raise WrongResult("did not return a pair of results and flags")

@@ -9,7 +9,8 @@ from ctypes import POINTER, c_bool, c_char_p, c_double, c_float, c_int, c_size_t
 from pathlib import Path
 from typing import Any, NamedTuple
 
-RETURNED, FAILED = 0, 1
+RETURNED, FAILED, RAISED, OUT_OF_MEMORY = 0, 1, 4, 5
+CONTIGUOUS, EVERY_OTHER, REVERSED, BY_COLUMNS, PADDED_ROWS = range(5)
 ERROR_STATUS = 2
 MOST_DIMENSIONS = 32
 
@@ -82,8 +83,9 @@ class Tolerance(ctypes.Structure):
 
 _MESSAGE = POINTER(Message)
 Open = ctypes.CFUNCTYPE(None, POINTER(Request), POINTER(c_bool), _MESSAGE)
-Run = ctypes.CFUNCTYPE(None, *[c_void_p] * 4, c_size_t, POINTER(c_void_p), POINTER(c_int), _MESSAGE)
-RunBlocks = ctypes.CFUNCTYPE(None, *[c_void_p] * 3, POINTER(BlockShape), POINTER(c_int), _MESSAGE)
+_OUTCOME = POINTER(c_int), _MESSAGE
+Run = ctypes.CFUNCTYPE(None, *[c_void_p] * 4, c_size_t, c_int, POINTER(c_void_p), *_OUTCOME)
+RunBlocks = ctypes.CFUNCTYPE(None, *[c_void_p] * 3, POINTER(BlockShape), c_int, *_OUTCOME)
 
 
 class Host(ctypes.Structure):

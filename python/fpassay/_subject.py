@@ -14,6 +14,13 @@ from ._calls import Caller, Function, WrongResult
 PROBLEM_ROOM = 300
 
 
+def status_of(problem: BaseException) -> int:
+    # torch's error is a RuntimeError.
+    if isinstance(problem, MemoryError) or type(problem).__name__ == "OutOfMemoryError":
+        return c.OUT_OF_MEMORY
+    return c.FAILED if isinstance(problem, SystemExit) else c.RAISED
+
+
 class Subject:
     """`find` gives the function for the text of --python. `host` is for the library."""
 
@@ -35,17 +42,16 @@ class Subject:
         except BaseException as interruption:
             self.interruption = interruption
 
-    def run(
-        self, src: int, random: int, dst: int, flags: int, n: int, lent: Any, status: Any, why: Any
-    ) -> None:
+    def run(self, *arguments: Any) -> None:
+        *call, status, why = arguments
         if self.caller:
-            self.attempt(status, why, self.caller.run, src, random, dst, flags, n, lent)
+            self.attempt(status, why, self.caller.run, *call)
 
     def run_blocks(
-        self, src: int, dst: int, scales: int, shape: Any, status: Any, why: Any
+        self, src: int, dst: int, scales: int, shape: Any, view: int, status: Any, why: Any
     ) -> None:
         if isinstance(self.caller, BlockCaller):
-            self.attempt(status, why, self.caller.run_blocks, src, dst, scales, shape[0])
+            self.attempt(status, why, self.caller.run_blocks, src, dst, scales, shape[0], view)
 
     def attempt(self, status: Any, why: Any, call: Function, *arguments: object) -> None:
         if self.interruption:
@@ -58,6 +64,6 @@ class Subject:
             status[0] = c.FAILED
         except (Exception, SystemExit) as problem:
             why[0].set(f"raised {type(problem).__name__}: {problem}", PROBLEM_ROOM)
-            status[0] = c.FAILED
+            status[0] = status_of(problem)
         except BaseException as interruption:
             self.interruption = interruption

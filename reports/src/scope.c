@@ -55,6 +55,8 @@ static void write_judged(FILE *out, const fpa_results *results, const fpa_totals
     fputs(".\n", out);
 }
 
+static bool had_huge_calls(const fpa_check *check) { return has_run(check, FPA_STAGE_HUGE); }
+
 static void write_longest_call(FILE *out, const fpa_results *results) {
     uint64_t least = UINT64_MAX, most = 0;
     for (const fpa_check *c = results->checks; c < results->checks + results->count; c++) {
@@ -67,6 +69,8 @@ static void write_longest_call(FILE *out, const fpa_results *results) {
     fprintf(out, "Longest call: %s elements", fpa_count_text(most).text);
     if (least < most)
         fprintf(out, " (%s in some checks)", fpa_count_text(least).text);
+    if (most >> 31 && count_where(results, had_huge_calls) > 0)
+        fputs(", judged at its ends and at powers of two", out);
     fputs(".\n", out);
 }
 
@@ -168,6 +172,16 @@ static bool leaves_results_open(const fpa_check *c) {
     return values && values->open.count > 0;
 }
 
+static bool has_spare_bits(const fpa_check *c) {
+    return c->conversion.packed && !c->conversion.qdq && fpa_format_bits(&c->conversion.to) < 8;
+}
+
+static bool ignores_padding(const fpa_check *c) {
+    const fpa_blocking *b = &c->conversion.block;
+    return b->recipe && !b->dequantizes && !c->conversion.qdq && !b->pads_with_zero &&
+           b->layout != FPA_SCALES_ROWS && b->layout != FPA_SCALES_COLUMNS;
+}
+
 static void write_leniencies(FILE *out, const fpa_results *results, const fpa_totals *sum) {
     uint64_t undefined = 0;
     double bias = 0;
@@ -184,6 +198,10 @@ static void write_leniencies(FILE *out, const fpa_results *results, const fpa_to
                 fpa_count_text(undefined).text);
     if (count_where(results, leaves_results_open) > 0)
         fputs("Any code passes where the target has none for the input.\n", out);
+    if (count_where(results, has_spare_bits) > 0)
+        fputs("The spare bits that end packed results may be anything.\n", out);
+    if (count_where(results, ignores_padding) > 0)
+        fputs("The padding among the scales may be anything.\n", out);
     if (bias > 0)
         fprintf(out, "A mean bias under %.4f of a step passes.\n", bias);
 }

@@ -28,7 +28,7 @@ static inline float fpa_tensor_scale_value(const fpa_block_part *part) {
 typedef enum {
     FPA_CONTIGUOUS,
     FPA_EVERY_OTHER, /* along the last axis */
-    FPA_REVERSED,    /* a negative stride, where the kind of array has those */
+    FPA_REVERSED,    /* torch has no negative strides, so it gets every third element */
     FPA_BY_COLUMNS,  /* this and the next are for matrices */
     FPA_PADDED_ROWS,
     FPA_VIEWS
@@ -120,9 +120,9 @@ typedef struct {
 typedef struct {
     void (*open)(const fpa_python_request *request, bool *opened, fpa_error *error);
     void (*run)(const void *src, const uint32_t *random, void *dst, uint8_t *flags, size_t n,
-                const void **lent, fpa_call_status *status, fpa_error *why);
+                fpa_view view, const void **lent, fpa_call_status *status, fpa_error *why);
     void (*run_blocks)(const void *src, void *dst, void *scales, const fpa_python_shape *shape,
-                       fpa_call_status *status, fpa_error *why);
+                       fpa_view view, fpa_call_status *status, fpa_error *why);
     const char *name;        /* of the subject; NULL for the text of --python */
     const char *interpreter; /* as in fpa_subject_facts */
 } fpa_python_host;

@@ -102,9 +102,15 @@ bool fpa_block_stage_alignment(trial *t) {
     return end_series(&s, ran);
 }
 
+/* A function's first call settles whether it takes arrays or tensors, so it must be a plain one. */
+static bool try_plain_shape(series *s) {
+    return try_shape(s, s->t->conversion->block.rows, s->t->conversion->block.cols, 1);
+}
+
 bool fpa_block_stage_empty(trial *t) {
     series s;
-    return end_series(&s, start_series(t, FPA_RANDOM_BLOCKS, &s) && try_empty_shapes(&s));
+    return end_series(&s, start_series(t, FPA_RANDOM_BLOCKS, &s) && try_plain_shape(&s) &&
+                              try_empty_shapes(&s));
 }
 
 static bool start_gathered_series(trial *t, series *s) {
@@ -121,8 +127,9 @@ static bool try_whole_pool(series *s, size_t across) {
 bool fpa_block_stage_strided(trial *t) {
     const fpa_blocking *b = &t->conversion->block;
     series s;
-    bool ran = start_gathered_series(t, &s);
-    for (t->view = FPA_EVERY_OTHER; ran && t->view < FPA_VIEWS; t->view++)
+    const fpa_view last = fpa_is_flat(t->conversion) ? FPA_REVERSED : FPA_PADDED_ROWS;
+    bool ran = start_gathered_series(t, &s) && try_plain_shape(&s);
+    for (t->view = FPA_EVERY_OTHER; ran && t->view <= last; t->view++)
         ran = try_shape(&s, 2 * b->cols, 2 * b->cols, 1) &&
               try_shape(&s, 2 * b->rows + 1, 2 * b->cols + 3, 1) && try_whole_pool(&s, 5);
     return end_series(&s, ran);
