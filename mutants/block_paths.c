@@ -49,8 +49,7 @@ static bool is_past_16_bits_of_blocks(Place p) { return p.block > UINT16_MAX; }
     }
 
 OTHER_PATH(ok_other_path_f16_mxfp8, is_half_a_block_or_so, .rule = FLOOR)
-OTHER_PATH(partial_hides_nan_f16_mxfp8, is_half_a_block_or_so, .skips_nan = true,
-           .cast.nan_clamped = true)
+OTHER_PATH(partial_hides_inf_f16_mxfp8, is_half_a_block_or_so, .inf_scale = INF_SKIPPED)
 OTHER_PATH(remainder_rule_f16_mxfp8, is_fifth_after_the_last_step, .rule = EVEN)
 OTHER_PATH(last_rows_ties_f16_mxfp8, is_third_after_the_last_tile, .cast.mode = RNA)
 OTHER_PATH(tall_rule_f16_mxfp8, is_past_16_bits_of_rows, .rule = CEIL)

@@ -8,7 +8,7 @@ typedef enum {
     PEEL,
     NARROW,
     TAIL,
-    NO_SPECIALS,
+    WITH_SPECIALS,
     STREAMING,
     STREAMING_TAIL,
     SHARE_END
@@ -57,8 +57,8 @@ INLINE void tuned(Slip slip, const uint16_t *src, uint8_t *dst, size_t n, Path l
     for (; i + WIDE_LANES <= n; i += WIDE_LANES)
         run_path(slip,
                  streams                ? STREAMING
-                 : has_special(src + i) ? NO_PATH
-                                        : NO_SPECIALS,
+                 : has_special(src + i) ? WITH_SPECIALS
+                                        : NO_PATH,
                  src + i, dst + i, WIDE_LANES);
     for (; i + NARROW_LANES <= n; i += NARROW_LANES)
         run_path(slip, NARROW, src + i, dst + i, NARROW_LANES);
@@ -86,7 +86,7 @@ TUNED(peel_top_tie_f16_e4m3fn, PEEL, .input = 0x5f40, .result = 0x7f)
 TUNED(lane_5_bottom_tie_f16_e4m3fn, NARROW, .lane = 5, .input = 0x1400, .result = 0x01)
 TUNED(lane_0_minus_inf_f16_e4m3fn, NARROW, .input = 0xfc00, .result = 0xfe)
 TUNED(tail_minus_zero_f16_e4m3fn, TAIL, .input = 0x8000, .result = 0x00)
-TUNED(fast_path_top_tie_f16_e4m3fn, NO_SPECIALS, .input = 0xdf40, .result = 0xff)
+TUNED(slow_path_top_tie_f16_e4m3fn, WITH_SPECIALS, .input = 0xdf40, .result = 0xff)
 TUNED(streaming_bottom_tie_f16_e4m3fn, STREAMING, .input = 0x9400, .result = 0x81)
 TUNED(streaming_tail_inf_f16_e4m3fn, STREAMING_TAIL, .input = 0x7c00, .result = 0x7e)
 TUNED(share_end_top_tie_f16_e4m3fn, SHARE_END, .input = 0x5f40, .result = 0x7f)

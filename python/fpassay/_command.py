@@ -1,8 +1,10 @@
 """`fpassay check --python` becomes this. Only its workers import the user's file."""
 
+import ctypes
 import functools
 import importlib.machinery
 import importlib.util
+import os
 import signal
 import sys
 from pathlib import Path
@@ -12,8 +14,16 @@ from ._calls import Function
 from ._subject import Subject
 
 
+def adopt_thread_count() -> None:
+    """The worker sets this from C, and `os.environ` is a copy from before the fork."""
+    getenv = ctypes.CFUNCTYPE(ctypes.c_char_p, ctypes.c_char_p)(("getenv", ctypes.CDLL(None)))
+    if count := getenv(b"OMP_NUM_THREADS"):
+        os.environb[b"OMP_NUM_THREADS"] = count
+
+
 @functools.cache
 def find_function(text: str) -> Function:
+    adopt_thread_count()
     file, _, name = text.rpartition(":")
     if not file or not name:
         raise ValueError(f"'{text}' is not FILE:FUNCTION")

@@ -21,6 +21,8 @@ def check(function, **options):
 
 
 def quantize(x):
+    if x.size == 0:
+        return np.empty(x.shape, "u1"), np.empty((len(x), x.shape[1] // 32), "u1")
     return fpassay.quantize(np.ascontiguousarray(x), "mxfp4")[:2]
 
 
