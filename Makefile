@@ -28,6 +28,7 @@ python-tools:
 test: python-tools all
 	@sh cmake/install-dependencies.sh test || echo "The Verilator and browser tests may be skipped."
 	ctest --preset release -j $(JOBS)
+	@sed -n 's/^SKIPPED/skipped/p' build/Testing/Temporary/LastTest.log
 
 sanitized: dependencies
 	$(call build,sanitize)
