@@ -13,6 +13,7 @@ build|pkg-config --exists mpfr|libmpfr-dev|mpfr-devel|mpfr|mpfr-devel
 build|pkg-config --exists jansson|libjansson-dev|jansson-devel|jansson|libjansson-devel
 build|pkg-config --exists nettle|nettle-dev|nettle-devel|nettle|libnettle-devel
 build|${CC:-cc} -E -include csv.h -xc /dev/null|libcsv-dev|libcsv-devel|libcsv|libcsv-devel
+build|pkg-config --exists libzip|libzip-dev|libzip-devel|libzip|libzip-devel
 build|pkg-config --exists check|check|check-devel|check|check-devel
 test|command -v verilator|verilator|verilator|verilator|verilator
 test|command -v ${CXX:-c++}|g++|gcc-c++|gcc|gcc-c++

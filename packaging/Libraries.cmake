@@ -74,7 +74,7 @@ if(NOT FPASSAY_KERNELS_ONLY)
   foreach(library fpassay_library fpassay_library_static)
     target_link_libraries(${library} PUBLIC PkgConfig::FPASSAY_JANSSON
       PRIVATE PkgConfig::FPASSAY_MPFR PkgConfig::FPASSAY_GMP PkgConfig::FPASSAY_NETTLE
-              fpassay::libcsv ${CMAKE_DL_LIBS} m)
+              PkgConfig::FPASSAY_LIBZIP fpassay::libcsv ${CMAKE_DL_LIBS} m)
   endforeach()
   target_link_options(fpassay_library PRIVATE $<$<NOT:$<BOOL:${FPASSAY_SANITIZE}>>:LINKER:-z,defs>)
   list(APPEND joined library library_static)

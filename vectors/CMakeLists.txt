@@ -1,5 +1,5 @@
 fpa_room(fpassay_vectors
-  PUBLIC fpassay_oracle PkgConfig::JANSSON PRIVATE PkgConfig::NETTLE libcsv)
+  PUBLIC fpassay_oracle PkgConfig::JANSSON PRIVATE PkgConfig::NETTLE PkgConfig::LIBZIP libcsv)
 
 fpa_test(test_blocks LIBRARIES fpassay_vectors)
 fpa_test(test_codes LIBRARIES fpassay_vectors)

@@ -30,7 +30,7 @@ static size_t long_dimensions(const fpa_shape *shape) {
     return count;
 }
 
-static bool add_tensor(fpa_tensor_file *file, json_t *header, fpa_error *error) {
+static bool add_tensor(fpa_tensor_file *file, const char *name, json_t *header, fpa_error *error) {
     json_t *descr, *sizes;
     int is_fortran;
     json_error_t why;
@@ -40,27 +40,44 @@ static bool add_tensor(fpa_tensor_file *file, json_t *header, fpa_error *error) 
     const char *type = json_string_value(descr);
     if (!type)
         return fpa_fail(error, "it holds records, not numbers");
-    const fpa_dtype *dtype = fpa_dtype_of_npy(type + (strspn(type, "<>|=") > 0));
+    const char *bare = type + (strspn(type, "<>|=") > 0);
+    /* One --from cannot describe each array of an archive, and NumPy saves only bfloat16 as V2. */
+    const fpa_dtype *dtype = file->kind == FPA_NPZ && strcmp(bare, "V2") == 0
+                                 ? fpa_dtype_named("BF16")
+                                 : fpa_dtype_of_npy(bare);
     if (!dtype || (type[0] == '>' && type[1] == 'c'))
         return fpa_fail(error, "dtype '%.40s' is not supported", type);
     fpa_shape shape;
-    if (!fpa_shape_read(sizes, &shape, error))
+    if (!fpa_shape_read(sizes, &shape, error) ||
+        !fpa_tensor_file_add(file, name, dtype, &shape, error))
         return false;
-    if (is_fortran && long_dimensions(&shape) > 1)
-        return fpa_fail(error, "it is in Fortran order; save numpy.ascontiguousarray of it");
-    file->is_big_endian = type[0] == '>';
-    return fpa_tensor_file_add(file, "tensor", dtype, &shape, error);
+    fpa_stored_tensor *tensor = &file->tensors[file->count - 1];
+    tensor->is_big_endian = type[0] == '>';
+    tensor->is_fortran = is_fortran && tensor->size > 0 && long_dimensions(&shape) > 1;
+    return true;
 }
 
-bool fpa_npy_parse(fpa_tensor_file *file, const char *text, size_t size, fpa_error *error) {
+bool fpa_npy_length_size(const unsigned char *first, size_t *length_size, fpa_error *error) {
+    const int major = first[6], minor = first[7];
+    *length_size = major == 1 ? 2 : 4;
+    return (major >= 1 && major <= 3 && minor == 0) ||
+           fpa_fail(error, ".npy version %d.%d is not 1.0, 2.0 or 3.0", major, minor);
+}
+
+bool fpa_npy_add(fpa_tensor_file *file, const char *name, const char *text, size_t size,
+                 fpa_error *error) {
     char json[FPA_LONGEST_NPY_HEADER];
     respell(text, size, json);
     json_error_t why;
     json_t *header = json_loadb(json, size, JSON_REJECT_DUPLICATES, &why);
-    const bool added = header ? add_tensor(file, header, error)
+    const bool added = header ? add_tensor(file, name, header, error)
                               : fpa_fail(error, "the header is not a dict: %s", why.text);
     json_decref(header);
     return added;
+}
+
+bool fpa_npy_parse(fpa_tensor_file *file, const char *text, size_t size, fpa_error *error) {
+    return fpa_npy_add(file, "tensor", text, size, error);
 }
 
 bool fpa_npy_write_header(const fpa_tensor_file *file, FILE *out, fpa_error *error) {

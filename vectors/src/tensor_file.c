@@ -1,3 +1,4 @@
+#include "file_bytes.h"
 #include "tensor_headers.h"
 
 #include <errno.h>
@@ -17,11 +18,12 @@ static const struct {
     [FPA_NPY] = {".npy", FPA_LONGEST_NPY_HEADER, fpa_npy_parse, fpa_npy_write_header},
     [FPA_SAFETENSORS] = {".safetensors", FPA_LONGEST_SAFETENSORS_HEADER, fpa_safetensors_parse,
                          fpa_safetensors_write_header},
+    [FPA_NPZ] = {.extension = ".npz"},
 };
 
 bool fpa_file_kind_of(const char *path, fpa_file_kind *kind) {
     const char *dot = strrchr(path, '.');
-    for (*kind = FPA_NPY; dot && *kind <= FPA_SAFETENSORS; ++*kind)
+    for (*kind = FPA_NPY; dot && *kind <= FPA_NPZ; ++*kind)
         if (strcasecmp(dot, kinds[*kind].extension) == 0)
             return true;
     return false;
@@ -84,7 +86,7 @@ bool fpa_tensor_file_add(fpa_tensor_file *file, const char *name, const fpa_dtyp
         free(copy);
         return fpa_fail(error, "a tensor's name is not UTF-8, or memory ran out");
     }
-    file->tensors[file->count++] = (fpa_stored_tensor){file, copy, dtype, *shape, 0, bits / 8};
+    file->tensors[file->count++] = (fpa_stored_tensor){file, copy, dtype, *shape, .size = bits / 8};
     return true;
 }
 
@@ -95,48 +97,49 @@ static void sort_tensors(fpa_tensor_file *file, int (*order)(const void *, const
         json_integer_set(json_object_get(file->places, file->tensors[i].name), (json_int_t)i);
 }
 
-static bool read_bytes(const fpa_tensor_file *file, size_t at, void *bytes, size_t size,
-                       fpa_error *error) {
-    for (size_t done = 0; done < size;) {
-        const ssize_t got =
-            pread(file->descriptor, (char *)bytes + done, size - done, (off_t)(at + done));
-        if (got == 0)
-            return fpa_fail(error, "it is truncated: it ends before byte %zu", at + size);
-        if (got < 0 && errno != EINTR)
-            return system_error(error);
-        done += got > 0 ? (size_t)got : 0;
-    }
-    return true;
-}
+enum { PREAMBLE_SIZE = 12 };
 
-/* Finds the kind of file, and where the text of its header lies. */
-static bool read_preamble(fpa_tensor_file *file, size_t file_size, size_t *start, size_t *size,
-                          fpa_error *error) {
-    unsigned char first[12] = {0};
+/* Reads the first bytes, which tell the kind of file. */
+static bool find_kind(fpa_tensor_file *file, size_t file_size, unsigned char *first,
+                      fpa_error *error) {
     if (file_size == 0)
         return fpa_fail(error, "it is empty");
-    if (!read_bytes(file, 0, first, file_size < sizeof first ? file_size : sizeof first, error))
+    if (!fpa_read_at(file->descriptor, 0, first,
+                     file_size < PREAMBLE_SIZE ? file_size : PREAMBLE_SIZE, error))
         return false;
-    const bool is_npy = memcmp(first, FPA_NPY_MAGIC, strlen(FPA_NPY_MAGIC)) == 0;
-    /* No length of a safetensors header has its top four bytes set. */
-    if (!is_npy && memcmp(first + 4, "\0\0\0\0", 4) != 0)
-        return fpa_fail(error, "it is neither a .npy nor a safetensors file%s",
-                        memcmp(first, "PK", 2) == 0 ? ", but a zip archive such as .npz" : "");
-    file->kind = is_npy ? FPA_NPY : FPA_SAFETENSORS;
+    if (memcmp(first, FPA_NPY_MAGIC, strlen(FPA_NPY_MAGIC)) == 0)
+        file->kind = FPA_NPY;
+    else if (memcmp(first, "PK\3\4", 4) == 0 || memcmp(first, "PK\5\6", 4) == 0)
+        file->kind = FPA_NPZ;
+    else if (memcmp(first + 4, "\0\0\0\0", 4) == 0) /* the top half of a header's length */
+        file->kind = FPA_SAFETENSORS;
+    else
+        return fpa_fail(error, "it is not a .npy, .npz or safetensors file");
     if (file_size < 10)
         return fpa_fail(error, "it is truncated: it has only %zu bytes", file_size);
     fpa_file_kind named;
-    if (fpa_file_kind_of(file->path, &named) && named != file->kind)
-        return fpa_fail(error, "it is named %s, but starts like a %s file", kinds[named].extension,
-                        kinds[file->kind].extension);
-    if (is_npy && (first[6] < 1 || first[6] > 3 || first[7] != 0))
-        return fpa_fail(error, ".npy version %d.%d is not 1.0, 2.0 or 3.0", first[6], first[7]);
-    const size_t length_at = is_npy ? 8 : 0, length_size = !is_npy ? 8 : first[6] == 1 ? 2 : 4;
-    *start = length_at + length_size, *size = 0;
-    memcpy(size, first + length_at, length_size);
-    return *size <= kinds[file->kind].longest_header ||
-           fpa_fail(error, "its header has %zu bytes; the limit is %zu", *size,
-                    kinds[file->kind].longest_header);
+    return !fpa_file_kind_of(file->path, &named) || named == file->kind ||
+           fpa_fail(error, "it is named %s, but starts like a %s file", kinds[named].extension,
+                    kinds[file->kind].extension);
+}
+
+static bool read_header(fpa_tensor_file *file, const unsigned char *first, fpa_error *error) {
+    const size_t length_at = file->kind == FPA_NPY ? 8 : 0;
+    size_t length_size = 8, size = 0;
+    if (file->kind == FPA_NPY && !fpa_npy_length_size(first, &length_size, error))
+        return false;
+    memcpy(&size, first + length_at, length_size);
+    if (size > kinds[file->kind].longest_header)
+        return fpa_fail(error, "its header has %zu bytes; the limit is %zu", size,
+                        kinds[file->kind].longest_header);
+    const size_t start = length_at + length_size;
+    file->header_size = start + size;
+    char *text = calloc(size + 1, 1);
+    const bool parsed = text ? fpa_read_at(file->descriptor, start, text, size, error) &&
+                                   kinds[file->kind].parse(file, text, size, error)
+                             : fpa_fail(error, "out of memory");
+    free(text);
+    return parsed;
 }
 
 static int by_start(const void *left, const void *right) {
@@ -162,7 +165,17 @@ static bool tensors_cover(fpa_tensor_file *file, size_t data_size, fpa_error *er
     return end == data_size || fpa_fail(error, "%zu bytes follow the last tensor", data_size - end);
 }
 
-static bool read_header(fpa_tensor_file *file, fpa_error *error) {
+/* Puts a copy in C order in the place of a .npy file in Fortran order. */
+static bool replace_by_c_order(fpa_tensor_file *file, fpa_error *error) {
+    const fpa_file_place from = {file->descriptor, file->header_size};
+    const fpa_file_place to = {fpa_temporary_file(file->tensors->size, error), 0};
+    const bool done = to.descriptor >= 0 && fpa_copy_to_c_order(file->tensors, from, to, error);
+    close(from.descriptor);
+    file->descriptor = to.descriptor, file->header_size = 0;
+    return done;
+}
+
+static bool open_file(fpa_tensor_file *file, fpa_error *error) {
     struct stat status;
     /* O_NONBLOCK, or a named pipe would wait for a writer before it could be refused. */
     file->descriptor = open(file->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
@@ -170,21 +183,19 @@ static bool read_header(fpa_tensor_file *file, fpa_error *error) {
         return system_error(error);
     if (!S_ISREG(status.st_mode))
         return fpa_fail(error, "it is not a regular file");
-    size_t start, size;
-    if (!read_preamble(file, (size_t)status.st_size, &start, &size, error))
+    unsigned char first[PREAMBLE_SIZE] = {0};
+    if (!find_kind(file, (size_t)status.st_size, first, error))
         return false;
-    file->header_size = start + size;
-    char *text = calloc(size + 1, 1);
-    const bool parsed = text ? read_bytes(file, start, text, size, error) &&
-                                   kinds[file->kind].parse(file, text, size, error)
-                             : fpa_fail(error, "out of memory");
-    free(text);
-    return parsed && tensors_cover(file, (size_t)status.st_size - file->header_size, error);
+    if (file->kind == FPA_NPZ)
+        return fpa_npz_unpack(file, error);
+    return read_header(file, first, error) &&
+           tensors_cover(file, (size_t)status.st_size - file->header_size, error) &&
+           (file->kind != FPA_NPY || !file->tensors->is_fortran || replace_by_c_order(file, error));
 }
 
 fpa_tensor_file *fpa_tensor_file_open(const char *path, fpa_error *error) {
     fpa_tensor_file *file = fpa_tensor_file_new(path, FPA_NPY, error);
-    if (file && read_header(file, error))
+    if (file && open_file(file, error))
         return file;
     fpa_tensor_file_close(file);
     blame_file(path, error);
@@ -200,10 +211,10 @@ bool fpa_stored_read(const fpa_stored_tensor *tensor, size_t at, void *bytes, si
                      fpa_error *error) {
     const fpa_tensor_file *file = tensor->file;
     if (!lies_within(tensor, at, size, error) ||
-        !read_bytes(file, file->header_size + tensor->start + at, bytes, size, error))
+        !fpa_read_at(file->descriptor, file->header_size + tensor->start + at, bytes, size, error))
         return blame_file(file->path, error);
     unsigned char *all = bytes;
-    const size_t last = file->is_big_endian ? tensor->dtype->bits / 8 - 1 : 0;
+    const size_t last = tensor->is_big_endian ? tensor->dtype->bits / 8 - 1 : 0;
     if ((at | size) & last)
         return fpa_fail(error, "%.200s: big-endian words cannot be read as bytes", file->path);
     for (size_t i = 0; last && i < size; i++)
@@ -226,7 +237,9 @@ bool fpa_tensor_file_write_header(fpa_tensor_file *file, FILE *out, fpa_error *e
     size_t end = 0;
     for (size_t i = 0; i < file->count; end += file->tensors[i++].size)
         file->tensors[i].start = end;
-    return kinds[file->kind].write_header(file, out, error);
+    return kinds[file->kind].write_header
+               ? kinds[file->kind].write_header(file, out, error)
+               : fpa_fail(error, "%s files are read, but not written", kinds[file->kind].extension);
 }
 
 bool fpa_tensor_file_start(fpa_tensor_file *file, FILE *out, fpa_error *error) {
@@ -250,14 +263,7 @@ bool fpa_tensor_file_start(fpa_tensor_file *file, FILE *out, fpa_error *error) {
 bool fpa_stored_write(const fpa_stored_tensor *tensor, size_t at, const void *bytes, size_t size,
                       fpa_error *error) {
     const fpa_tensor_file *file = tensor->file;
-    if (!lies_within(tensor, at, size, error))
-        return false;
-    for (size_t done = 0; done < size;) {
-        const ssize_t put = pwrite(file->descriptor, (const char *)bytes + done, size - done,
-                                   (off_t)(file->header_size + tensor->start + at + done));
-        if (put < 0 && errno != EINTR)
-            return system_error(error);
-        done += put > 0 ? (size_t)put : 0;
-    }
-    return true;
+    return lies_within(tensor, at, size, error) &&
+           fpa_write_at(file->descriptor, file->header_size + tensor->start + at, bytes, size,
+                        error);
 }

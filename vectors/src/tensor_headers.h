@@ -11,6 +11,25 @@ typedef bool fpa_header_parser(fpa_tensor_file *file, const char *text, size_t s
                                fpa_error *error);
 fpa_header_parser fpa_npy_parse, fpa_safetensors_parse;
 
+/* The same for a .npy header, whose tensor gets that name. */
+bool fpa_npy_add(fpa_tensor_file *file, const char *name, const char *text, size_t size,
+                 fpa_error *error);
+
+/* The bytes that hold the length of a .npy header, by the version in the file's first eight. */
+bool fpa_npy_length_size(const unsigned char *first, size_t *length_size, fpa_error *error);
+
+/* Adds the tensors of the open archive, and puts a file of their data in its place. */
+bool fpa_npz_unpack(fpa_tensor_file *file, fpa_error *error);
+
+typedef struct {
+    int descriptor;
+    size_t start;
+} fpa_file_place;
+
+/* For the data of a tensor that is not empty. */
+bool fpa_copy_to_c_order(const fpa_stored_tensor *tensor, fpa_file_place from, fpa_file_place to,
+                         fpa_error *error);
+
 /* Writes all that comes before the data. */
 typedef bool fpa_header_writer(const fpa_tensor_file *file, FILE *out, fpa_error *error);
 fpa_header_writer fpa_npy_write_header, fpa_safetensors_write_header;

@@ -57,6 +57,7 @@ static const struct {
     {NPY("'<f4'", "False", "(2, 3)"), "F32", "[2, 3]", 24, 1, 0},
     {NPY("'>f8'", "False", "()"), "F64", "[]", 8, 2, 7},
     {NPY("'>f2'", "True", "(4,)"), "F16", "[4]", 8, 3, 1},
+    {NPY("'>f4'", "True", "(2, 3)"), "F32", "[2, 3]", 24, 1, 3},
     {NPY("'<V2'", "False", "(2L, 1L)"), "U16", "[2, 1]", 4, 1, 0},
     {NPY("\"<f1\"", "True", "(1, 5)"), "U8", "[1, 5]", 5, 1, 0},
     {"{\"__metadata__\":{\"k\":\"v\"}," ENTRY("tensor", "F4", "2,3", "4,7") "," ENTRY(
@@ -71,7 +72,6 @@ static const struct {
 } bad[] = {
     {NPY("'<f4'", "False", "(2, 3)"), "23 of its 24 bytes", 23, 1},
     {NPY("'<f2'", "False", "(2, 3)"), "12 bytes follow", 24, 1},
-    {NPY("'<f4'", "True", "(2, 3)"), "Fortran", 24, 1},
     {NPY("'<f4'", "False", "(2, 3)"), "version 4.0", 24, 4},
     {NPY("'|O'", "False", "(1,)"), "dtype '|O'", 8, 1},
     {NPY("[('a', '<f4')]", "False", "(1,)"), "records", 4, 1},

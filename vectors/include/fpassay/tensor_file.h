@@ -1,4 +1,5 @@
-/* .npy and safetensors files, read and written piece by piece. Only a header is ever in memory.
+/* .npy and safetensors files, read and written piece by piece, and .npz files, which are only read.
+ * Only a header is ever in memory, and data always arrives in C order.
  * docs/tensors.md gives the forms and the limits. */
 #ifndef FPASSAY_TENSOR_FILE_H
 #define FPASSAY_TENSOR_FILE_H
@@ -14,9 +15,9 @@ enum {
     FPA_LONGEST_SAFETENSORS_HEADER = 16 << 20
 };
 
-typedef enum { FPA_NPY, FPA_SAFETENSORS } fpa_file_kind;
+typedef enum { FPA_NPY, FPA_SAFETENSORS, FPA_NPZ } fpa_file_kind;
 
-/* By the extension; false if it is neither .npy nor .safetensors. */
+/* By the extension; false if it is not .npy, .safetensors or .npz. */
 bool fpa_file_kind_of(const char *path, fpa_file_kind *kind);
 
 typedef struct {
@@ -54,7 +55,8 @@ typedef struct {
     char *name; /* "tensor" in a .npy file */
     const fpa_dtype *dtype;
     fpa_shape shape;
-    size_t start, size; /* in bytes, from the end of the header */
+    size_t start, size;             /* in bytes, from the end of the header */
+    bool is_big_endian, is_fortran; /* as it was stored; reading undoes both */
 } fpa_stored_tensor;
 
 struct fpa_tensor_file {
@@ -62,16 +64,16 @@ struct fpa_tensor_file {
     fpa_file_kind kind;
     size_t count;
     fpa_stored_tensor *tensors; /* in the order of their data */
-    json_t *metadata;           /* an object of strings, which a .npy file does not keep */
+    json_t *metadata;           /* an object of strings, which only safetensors keeps */
 
     /* Private. */
     json_t *places; /* each name's index */
     size_t room, header_size;
     int descriptor;
-    bool is_big_endian;
 };
 
-/* Checks the whole header against the size of the file. NULL with an error that names the file. */
+/* Checks the whole header against the size of the file. NULL with an error that names the file.
+ * A .npz file, or an array in Fortran order, is first copied to a temporary file. */
 fpa_tensor_file *fpa_tensor_file_open(const char *path, fpa_error *error);
 void fpa_tensor_file_close(fpa_tensor_file *file); /* takes NULL */
 

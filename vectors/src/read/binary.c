@@ -1,4 +1,4 @@
-/* A .npy array with a row for each vector, or safetensors with a tensor for each column. */
+/* A .npy array with a row for each vector, or safetensors or .npz with a tensor for each column. */
 #include "reader.h"
 
 #include <fpassay/codes.h>
@@ -71,6 +71,14 @@ static bool check_dtypes(const fpa_vector_reader *r, fpa_error *error) {
     return true;
 }
 
+/* The only array of a .npz file is read as a .npy file is, unless it bears a column's name. */
+static bool is_one_table(const fpa_vector_reader *r, const fpa_tensor_file *file) {
+    size_t index;
+    return file->kind == FPA_NPY ||
+           (file->kind == FPA_NPZ && file->count == 1 &&
+            fpa_column_named(r, file->tensors->name, &index) == UNKNOWN_NAME);
+}
+
 static bool open_arrays(fpa_vector_reader *r, fpa_error *error) {
     arrays *a = r->state = calloc(1, sizeof *a);
     const size_t size = fpa_codes_size(64, r->capacity * r->rows.width);
@@ -78,7 +86,7 @@ static bool open_arrays(fpa_vector_reader *r, fpa_error *error) {
         return fpa_fail(error, "out of memory");
     if (!(a->file = fpa_tensor_file_open(r->path, error)))
         return false;
-    const bool has_fields = a->file->kind == FPA_NPY
+    const bool has_fields = is_one_table(r, a->file)
                                 ? use_tensor(r, a->file->tensors, error) &&
                                       fpa_lay_out_fields(r, codes_in(a->file->tensors), NULL, error)
                                 : name_fields(r, error);
