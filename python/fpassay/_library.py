@@ -99,7 +99,7 @@ class Host(ctypes.Structure):
 def library() -> ctypes.CDLL:
     package = Path(__file__).resolve().parent
     path = package / "libfpassay.so"
-    advice = "it needs MPFR, GMP, Jansson, Nettle and libcsv from the system"
+    advice = "it needs MPFR, GMP, Jansson, Nettle, libcsv and libzip from the system"
     if not os.path.lexists(path):  # a source tree
         path, advice = package.parents[1] / "build" / path.name, "run `make`"
     try:
