@@ -49,8 +49,9 @@ static const struct subcommand {
          TAKES_RANGE(OPTION_TENSOR_SCALE_AS, OPTION_TENSOR_SCALE) | TAKES(OPTION_SEED) |
          TAKES_RANGE(OPTION_ALL, OPTION_FORMAT) | TAKES(OPTION_OUTPUT),
      0},
-    {"quantize", "--recipe NAME [OPTION...] FILE -o FILE", "Quantise a .npy or safetensors file.",
-     run_quantize, TENSOR_FILES | TAKES(OPTION_OUTPUT), 1},
+    {"quantize", "--recipe NAME [OPTION...] FILE -o FILE",
+     "Quantise a .npy, .npz or safetensors file.", run_quantize,
+     TENSOR_FILES | TAKES(OPTION_OUTPUT), 1},
     {"compare", "[OPTION...] SOURCE QUANTISED",
      "Judge a quantised file against its source, or measure it against another.", run_compare,
      TENSOR_FILES | TAKES_TOLERANCES | TAKES(OPTION_SCALES) | TAKES(OPTION_JSON), 2},

@@ -1,5 +1,6 @@
 """Quantised tensors: the oracle's codes and scales, and its verdict on a kernel's."""
 
+import contextlib
 import ctypes
 import math
 import sys
@@ -28,6 +29,7 @@ class Blocks:
         self.call("block_layout", self.layout)
         self.scale_format = c.format_named(self.layout.scale_format.decode())
         self.tensor = c.Tensor(math.prod(self.shape[:-1]), math.prod(self.shape[-1:]))
+        self.tensor.matrices = self.layout.matrices
         self.arrays: dict[str, Any] = {}
 
     def call(self, name: str, *arguments: object) -> None:
@@ -50,11 +52,25 @@ class Blocks:
         if not 2.0**-126 <= self.tensor.tensor_scale <= 2.0**126:
             raise ValueError(f"tensor_scale is {given}, not from 2**-126 to 2**126")
 
-    def hold_quantized(self, codes: Any, scales: Any, mismatch: type[Exception]) -> None:
+    def fit_scales(self, scales: Any, may_span: bool) -> None:
+        """Takes the matrices as one if the scales lie so, with one or several in each element."""
+        shape = tuple(scales.shape)
+        for size in (self.scale_format.size, scales.itemsize):
+            array = c.ScaleArray(c.Shape(len(shape), shape), math.prod(shape) * size)
+            array.may_span = may_span
+            with contextlib.suppress(ValueError):
+                self.call("fit_scales", self.layout, array)
+                self.tensor.matrices = self.layout.matrices
+                return
+
+    def hold_quantized(
+        self, codes: Any, scales: Any, mismatch: type[Exception], may_span: bool = False
+    ) -> None:
         """A wrong shape raises `mismatch`."""
         from . import _arrays, _results
 
         codes, scales = _arrays.as_array(codes), _arrays.as_array(scales)
+        self.fit_scales(scales, may_span)
         layout = self.layout
         code_shape, scale_shape = layout.codes.as_tuple(), layout.scales.as_tuple()
         element, blocks = c.format_named(layout.element.decode()), math.prod(scale_shape)
@@ -67,6 +83,7 @@ class Blocks:
                 f"{self.shape} need {code_shape} bytes" + "; is it packed=True?" * may_be_packed
             )
         _results.check_dtype(codes, element, layout.code_bits < 8)
+        self.hold(codes=code_bytes)
         if _results.is_e8m0_in_f32(scales, self.scale_format) and math.prod(scales.shape) == blocks:
             scale_bytes = _results.e8m0_codes(scales, self.mask_padding)
         else:
@@ -77,7 +94,7 @@ class Blocks:
                 f"the scales are {_arrays.dtype_name(scales)} {tuple(scales.shape)}, but values of "
                 f"{self.shape} need {scale_shape} of {self.scale_format.name} in this layout"
             )
-        self.hold(codes=code_bytes, scales=scale_bytes)
+        self.hold(scales=scale_bytes)
 
     def mask_padding(self, scales: Any) -> None:
         self.hold(scales=scales)
@@ -134,8 +151,8 @@ def quantize(
 ) -> tuple[Any, Any]:
     """The oracle's usual `(codes, scales)`, as uint8 or, for f32 scales, float32.
 
-    Leading dimensions fold into rows. With `source`, the values may be integer codes of that
-    format. The options are those of `fpassay quantize`: `scale_rule="even"`, `packed=True`.
+    Leading dimensions count separate matrices. With `source`, the values may be integer codes of
+    that format. The options are those of `fpassay quantize`: `scale_rule="even"`, `packed=True`.
     """
     import numpy as np
 
@@ -175,9 +192,9 @@ def dequantize(
         cols = math.prod(codes.shape[-1:]) * (8 * codes.itemsize if bits < 8 else 8) // bits
     blocks = Blocks((*codes.shape[:-1], cols), conversion)
     blocks.set_tensor_scale(tensor_scale)
-    blocks.hold_quantized(codes, scales, ValueError)
     values = np.empty(blocks.shape, f"u{fmt.size}")
     blocks.hold(values=values)
+    blocks.hold_quantized(codes, scales, ValueError, may_span=True)
     blocks.call("block_convert", blocks.tensor)
     typed = _arrays.as_tensor if _arrays.is_tensor(codes) else _arrays.as_numpy
     return placed_like(typed(values, fmt), codes)
@@ -243,6 +260,8 @@ def mask_padding(
     A scale is a byte unless the dtype is float32. Wider integers hold several, and then their
     number is the default `scale_pack`.
     """
+    import numpy as np
+
     from . import _arrays
 
     array = _arrays.as_array(scales)
@@ -255,9 +274,23 @@ def mask_padding(
     sides = math.prod(shape[:-1]), math.prod(shape[-1:])
     if min(*block, scale_pack) < 1 or min(shape, default=0) < 0 or max(*sides, scale_pack) >= 2**31:
         raise ValueError("a block's sides and the pack are at least 1, and all are below 2**31")
-    rows, cols = (-(-side // step) for side, step in zip(sides, block, strict=True))
-    layout = scale_layout.encode()
-    c.call("mask_padding", layout, rows, cols, size, scale_pack, data.ctypes.data, len(data))
+
+    def mask(matrices: int) -> None:
+        grid = -(-sides[0] // matrices // block[0]), -(-sides[1] // block[1]), size, scale_pack
+        for part in np.split(data, matrices):
+            c.call("mask_padding", scale_layout.encode(), *grid, part.ctypes.data, len(part))
+
+    # Scales that lack the leading dimensions may lie as those of one matrix.
+    leading = tuple(shape[:-2])
+    separate = max(math.prod(leading), 1) if len(data) else 1
+    first, second = (separate, 1) if array.shape[: len(leading)] == leading else (1, separate)
+    try:
+        mask(first)
+    except ValueError as error:
+        try:
+            mask(second)
+        except ValueError:
+            raise error from None
     if not _arrays.is_tensor(array):
         return data.view(array.dtype.newbyteorder("=")).reshape(array.shape)
     masked = placed_like(data, array).view(array.dtype) if len(data) else array.clone()

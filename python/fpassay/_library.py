@@ -59,10 +59,14 @@ class Shape(ctypes.Structure):
 class BlockLayout(ctypes.Structure):
     _fields_ = [
         *((name, Shape) for name in ("values", "codes", "scales")),
-        *((name, c_size_t) for name in ("scale_rows", "code_bits")),
+        *((name, c_size_t) for name in ("matrices", "code_bits")),
         *((name, ctypes.c_char * 96) for name in ("element", "scale_format")),
-        *((name, c_bool) for name in ("has_tensor_scale", "scales_are_rows")),
+        ("has_tensor_scale", c_bool),
     ]
+
+
+class ScaleArray(ctypes.Structure):
+    _fields_ = [("shape", Shape), ("size", c_size_t), ("is_f32", c_bool), ("may_span", c_bool)]
 
 
 class Tensor(ctypes.Structure):
@@ -70,6 +74,7 @@ class Tensor(ctypes.Structure):
         *((name, c_size_t) for name in ("rows", "cols")),
         *((name, c_void_p) for name in ("values", "codes", "scales", "returned")),
         ("tensor_scale", c_float),
+        ("matrices", c_size_t),
     ]
 
 
@@ -118,6 +123,7 @@ def library() -> ctypes.CDLL:
         "misreading": (None, [c_char_p, c_char_p, c_void_p, c_size_t, _MESSAGE]),
         "mask_tensor_padding": (c_bool, [*tensor, _MESSAGE]),
         "block_layout": (c_bool, [*argv, POINTER(BlockLayout), _MESSAGE]),
+        "fit_scales": (c_bool, [*argv, POINTER(BlockLayout), POINTER(ScaleArray), _MESSAGE]),
         "block_convert": (c_bool, [*tensor, _MESSAGE]),
         "block_judge": (c_bool, [*tensor, POINTER(Tolerance), *verdict, _MESSAGE]),
         "tensor_scale": (c_bool, [*tensor, _MESSAGE]),

@@ -2,7 +2,6 @@
 #include <fpassay/command.h>
 #include <fpassay/golden.h>
 #include <fpassay/report.h>
-#include <fpassay/tensor.h>
 
 #include <stdlib.h>
 
@@ -67,18 +66,6 @@ void fpa_binding_misreading(const char *held, const char *meant, void *bytes, si
             return;
         }
     }
-}
-
-static bool mask_tensor_padding(const fpa_conversion *c, void *context, fpa_error *error) {
-    (void)error;
-    const fpa_tensor *tensor = context;
-    const fpa_scale_grid grid = fpa_scale_grid_of(c, tensor->rows, tensor->cols);
-    fpa_mask_scale_padding(&grid, tensor->scales);
-    return true;
-}
-
-bool fpa_binding_mask_tensor_padding(int argc, char **argv, fpa_tensor *tensor, fpa_error *error) {
-    return fpa_with_conversion(argc, argv, mask_tensor_padding, tensor, error);
 }
 
 typedef struct {

@@ -4,14 +4,15 @@
 #include <fpassay/command.h>
 #include <fpassay/compare.h>
 #include <fpassay/report.h>
+#include <fpassay/stored_scales.h>
 
 /* How the arrays lie for values of some shape. */
 typedef struct {
     fpa_shape values; /* given */
     fpa_shape codes, scales;
-    size_t scale_rows, code_bits;
+    size_t matrices, code_bits;
     char element[sizeof((fpa_format *)0)->name], scale_format[sizeof((fpa_format *)0)->name];
-    bool has_tensor_scale, scales_are_rows;
+    bool has_tensor_scale;
 } block_layout;
 
 static bool find_layout(const fpa_conversion *c, void *context, fpa_error *error) {
@@ -21,12 +22,11 @@ static bool find_layout(const fpa_conversion *c, void *context, fpa_error *error
         return fpa_fail(error, "this needs a recipe, and takes no qdq");
     layout->codes = fpa_codes_shape(c, &layout->values);
     layout->scales = fpa_scales_shape(c, &layout->values);
-    layout->scale_rows = fpa_scale_grid_of(c, fpa_shape_rows(&layout->values), 1).rows;
+    layout->matrices = fpa_usual_scales(c, &layout->values).matrices;
     layout->code_bits = (size_t)fpa_storage_bits(&recipe->element, c->packed);
     memcpy(layout->element, recipe->element.name, sizeof layout->element);
     memcpy(layout->scale_format, recipe->scale_format.name, sizeof layout->scale_format);
     layout->has_tensor_scale = recipe->tensor;
-    layout->scales_are_rows = c->block.layout == FPA_SCALES_ROWS;
     return true;
 }
 
@@ -34,15 +34,74 @@ bool fpa_binding_block_layout(int argc, char **argv, block_layout *layout, fpa_e
     return fpa_with_conversion(argc, argv, find_layout, layout, error);
 }
 
-static bool convert_tensor(const fpa_conversion *c, void *tensor, fpa_error *error) {
+/* Matrices of one shape that lie one after another in each array. */
+typedef struct {
+    fpa_tensor all; /* with the rows of all of them */
+    size_t matrices;
+} matrix_stack;
+
+static fpa_tensor matrix_of(const fpa_conversion *c, const matrix_stack *stack, size_t index) {
+    fpa_tensor t = stack->all;
+    t.rows /= stack->matrices;
+    t.values += index * fpa_values_size(c, t.rows, t.cols);
+    t.codes += index * t.rows * fpa_code_row_size(c, t.cols);
+    t.scales += index * fpa_scales_size(c, t.rows, t.cols);
+    return t;
+}
+
+typedef struct {
+    block_layout *layout;
+    const fpa_scale_array *array;
+} scale_search;
+
+static bool fit_scales(const fpa_conversion *c, void *context, fpa_error *error) {
+    const scale_search *search = context;
+    block_layout *layout = search->layout;
+    const fpa_shape folded = fpa_shape_folded(&layout->values);
+    fpa_stored_scales scales;
+    if (!fpa_find_scales(c, &layout->values, search->array, &scales, error))
+        return false;
+    if (scales.matrices < layout->matrices)
+        layout->matrices = 1, layout->scales = fpa_scales_shape(c, &folded);
+    return true;
+}
+
+/* Folds the layout's matrices into one if the array has its scales so. Fails if it fits neither. */
+bool fpa_binding_fit_scales(int argc, char **argv, block_layout *layout,
+                            const fpa_scale_array *array, fpa_error *error) {
+    return fpa_with_conversion(argc, argv, fit_scales, &(scale_search){layout, array}, error);
+}
+
+static bool mask_stack(const fpa_conversion *c, void *context, fpa_error *error) {
+    (void)error;
+    const matrix_stack *stack = context;
+    for (size_t i = 0; i < stack->matrices; i++) {
+        const fpa_tensor matrix = matrix_of(c, stack, i);
+        const fpa_scale_grid grid = fpa_scale_grid_of(c, matrix.rows, matrix.cols);
+        fpa_mask_scale_padding(&grid, matrix.scales);
+    }
+    return true;
+}
+
+bool fpa_binding_mask_tensor_padding(int argc, char **argv, matrix_stack *stack, fpa_error *error) {
+    return fpa_with_conversion(argc, argv, mask_stack, stack, error);
+}
+
+static bool convert_stack(const fpa_conversion *c, void *context, fpa_error *error) {
+    const matrix_stack *stack = context;
     fpa_block_oracle *oracle = fpa_block_oracle_new(c, error);
-    const bool done = oracle && fpa_golden_tensor(oracle, c, tensor, error);
+    bool done = oracle;
+    for (size_t i = 0; done && i < stack->matrices; i++) {
+        const fpa_tensor matrix = matrix_of(c, stack, i);
+        done = fpa_golden_tensor(oracle, c, &matrix, error) ||
+               (stack->matrices > 1 && fpa_fail(error, "matrix %zu: %s", i, error->message));
+    }
     fpa_block_oracle_free(oracle);
     return done;
 }
 
-bool fpa_binding_block_convert(int argc, char **argv, fpa_tensor *tensor, fpa_error *error) {
-    return fpa_with_conversion(argc, argv, convert_tensor, tensor, error);
+bool fpa_binding_block_convert(int argc, char **argv, matrix_stack *stack, fpa_error *error) {
+    return fpa_with_conversion(argc, argv, convert_stack, stack, error);
 }
 
 static bool derive_tensor_scale(const fpa_conversion *c, void *context, fpa_error *error) {
@@ -55,29 +114,38 @@ static bool derive_tensor_scale(const fpa_conversion *c, void *context, fpa_erro
     return c->block.recipe->tensor || fpa_fail(error, "the recipe has no tensor scale");
 }
 
-bool fpa_binding_tensor_scale(int argc, char **argv, fpa_tensor *tensor, fpa_error *error) {
-    return fpa_with_conversion(argc, argv, derive_tensor_scale, tensor, error);
+bool fpa_binding_tensor_scale(int argc, char **argv, matrix_stack *stack, fpa_error *error) {
+    return fpa_with_conversion(argc, argv, derive_tensor_scale, &stack->all, error);
 }
 
 typedef struct {
-    const fpa_tensor *tensor;
+    const matrix_stack *stack;
     const fpa_block_tolerance *tolerance;
     FILE *report;
     fpa_tensor_result result;
+    size_t top; /* the first row of the matrix that is being judged */
 } judgement;
 
 static void keep_mistake(void *context, const fpa_example *mistake) {
-    fpa_examples *examples = context;
-    if (examples->count < FPA_MOST_EXAMPLES)
-        examples->items[examples->count++] = *mistake;
+    judgement *j = context;
+    fpa_examples *examples = &j->result.examples;
+    if (examples->count == FPA_MOST_EXAMPLES)
+        return;
+    fpa_example *example = &examples->items[examples->count++];
+    *example = *mistake;
+    example->block.row += j->top, example->block.rows = j->stack->all.rows;
 }
 
 static bool judge_tensor(const fpa_conversion *c, void *context, fpa_error *error) {
     judgement *j = context;
     j->result = (fpa_tensor_result){.role = FPA_TENSOR_CONVERTED, .conversion = *c};
     fpa_block_judge *judge = fpa_block_judge_new(c, j->tolerance, error);
-    const bool done = judge && fpa_judge_tensor(judge, j->tensor, &j->result.tally, keep_mistake,
-                                                &j->result.examples, error);
+    bool done = judge;
+    for (size_t i = 0; done && i < j->stack->matrices; i++) {
+        const fpa_tensor matrix = matrix_of(c, j->stack, i);
+        j->top = i * matrix.rows;
+        done = fpa_judge_tensor(judge, &matrix, &j->result.tally, keep_mistake, j, error);
+    }
     fpa_block_judge_free(judge);
     fpa_write_conversion(j->report, c);
     fputc('\n', j->report);
@@ -86,11 +154,11 @@ static bool judge_tensor(const fpa_conversion *c, void *context, fpa_error *erro
 }
 
 /* The caller frees *report with fpa_binding_free. */
-bool fpa_binding_block_judge(int argc, char **argv, const fpa_tensor *tensor,
+bool fpa_binding_block_judge(int argc, char **argv, const matrix_stack *stack,
                              const fpa_block_tolerance *tolerance, bool *passed, char **report,
                              fpa_error *error) {
     size_t size;
-    judgement j = {tensor, tolerance, .report = open_memstream(report, &size)};
+    judgement j = {stack, tolerance, .report = open_memstream(report, &size)};
     if (!j.report)
         return fpa_fail(error, "out of memory");
     const bool done = fpa_with_conversion(argc, argv, judge_tensor, &j, error);

@@ -100,3 +100,36 @@ def test_tensors_give_tensors():
     assert returned.dtype == torch.float16 and returned.tolist() == RETURNED
     words = torch.full((1, 1), -1, dtype=torch.int32)
     assert fpassay.mask_padding(words, (1, 34), (1, 32), "row-packed").tolist() == [[0xFFFF]]
+
+
+def test_no_block_spans_two_matrices():
+    values = np.ones((2, 3, 2), "f4") * np.array([448, 1792], "f4")[:, None, None]
+    recipe = {"recipe": "fp8-128x128", "block": (2, 2)}
+    codes, scales = fpassay.quantize(values, **recipe)
+    assert (codes == 0x7E).all() and scales.tolist() == [[[1], [1]], [[4], [4]]]
+    assert np.array_equal(fpassay.dequantize(codes, scales, **recipe), values)
+    for shaped in scales, scales.reshape(4, 1), scales.reshape(-1):
+        fpassay.assert_quantized(values, codes, shaped, **recipe)
+    codes[1, 2, 1] = 0x7D
+    with pytest.raises(AssertionError, match=r"at \[5, 1\]"):
+        fpassay.assert_quantized(values, codes, scales, **recipe)
+
+    codes, spanning = fpassay.quantize(values.reshape(6, 2), **recipe)
+    with pytest.raises(AssertionError, match=r"need \(2, 2, 1\)"):
+        fpassay.assert_quantized(values, codes.reshape(2, 3, 2), spanning, **recipe)
+    assert np.array_equal(fpassay.dequantize(codes.reshape(2, 3, 2), spanning, **recipe), values)
+
+
+def test_each_matrix_has_its_own_padding():
+    values = np.array([[[24]], [[0.75]]], "f4")
+    codes, layout = np.full((2, 1, 1), 7, "u1"), {"scale_layout": "swizzled"}
+    scales = np.full((2, 512), 0.3, "f4")
+    scales[:, 0] = 4, 0.125
+    fpassay.assert_quantized(values, codes, scales, "mxfp4", **layout)
+    masked = fpassay.mask_padding(scales, values.shape, (1, 32), "swizzled")
+    assert np.argwhere(masked).tolist() == [[0, 0], [1, 0]]
+    folded = fpassay.mask_padding(scales[0], values.shape, (1, 32), "swizzled")
+    assert np.flatnonzero(folded).tolist() == [0, 16]
+    scales[1, 0] = 0.3
+    with pytest.raises(AssertionError, match="scale 512 is 0.3"):
+        fpassay.assert_quantized(values, codes, scales, "mxfp4", **layout)

@@ -171,6 +171,7 @@ def test_the_tensor_scale_comes_from_the_largest_finite_value():
         (flip("w", 40), "1 of 420 wrong"),
         (flip("w_scale", 0), "1 of 30 wrong"),
         (flip("w_scale", 511), "1 not zero"),
+        (flip("w_scale", 1023), "1 not zero"),
         (flip("w_scale_2", 0), "where the recipe gives"),
         (lambda t: t["w_scale_2"].fill(np.nan), "is not from 2^-126"),
         (flip("bias", 13), "differs, first at element 3"),
@@ -199,9 +200,9 @@ def test_another_quantisers_file_is_judged_as_the_options_say():
     rewrite("q.safetensors", rename, keeps_record=False)
     files = "m.safetensors changed.safetensors"
     assert "give --recipe" in run(f"compare {files}", 2)
-    assert "are they --packed?" in run(f"compare --recipe mxfp4 {files}", 1)
+    assert "are they --packed?" in run(f"compare --recipe mxfp4 {files}", 2)
     run(f"compare --recipe mxfp4 --nibble-order high {files}", 1)
-    assert "2 passed, 2 equal copies, 0 failed, 2 not" in run(
+    assert "3 passed, 2 equal copies, 0 failed, 1 not" in run(
         f"compare --recipe mxfp4 --packed {files}"
     )
     assert "nothing was" in run("compare --recipe mxfp4 m.safetensors m.safetensors", 2)
@@ -216,6 +217,169 @@ def test_another_quantisers_file_cannot_pass_with_a_tensor_wiped_out():
     run("quantize --recipe nvfp4 m.safetensors -o q.safetensors")
     rewrite("q.safetensors", lambda t: t.update(w=0 * t["w"].astype("f2")), keeps_record=False)
     assert "became F16" in run(f"compare {files}", 1)
+
+
+def quantized_by_hand(values, recipe, **options):
+    codes, scales = fpassay.quantize(values, recipe, **options)
+    return {"w": codes, "w_scale": scales}
+
+
+@pytest.mark.parametrize(
+    ("cast", "status"),
+    [
+        (lambda b: b.astype("f2"), 0),
+        (lambda b: b.astype("f8"), 0),
+        (lambda b: b.astype(ml_dtypes.bfloat16), 0),
+        (lambda b: (b.view("u4") >> 16).astype("u2").view(ml_dtypes.bfloat16), 1),
+        (lambda b: np.full(b.shape, np.nan, "f2"), 1),
+        (lambda b: np.nextafter(b.astype("f8"), 0), 1),
+    ],
+)
+def test_a_cast_between_wide_formats_is_judged(cast, status):
+    w, b = noise(4, 32), noise(40)
+    save_file({"w": w, "b": b}, "s.safetensors")
+    save_file({**quantized_by_hand(w, "mxfp4"), "b": cast(b)}, "q.safetensors")
+    tensors = compare("--recipe mxfp4 s.safetensors q.safetensors", status)[1]
+    assert (tensors["w"]["verdict"], tensors["b"]["elements"]["judged"]) == ("pass", 40)
+    save_file({"w": w, "b": cast(b)}, "q.safetensors")
+    compare("s.safetensors q.safetensors", status)
+    # A right cast does not show that the recipe was followed.
+    run("compare --recipe mxfp4 s.safetensors q.safetensors", status or 2)
+
+
+@pytest.mark.parametrize("recipe", ["nvfp4", "nvfp4-te"])
+@pytest.mark.parametrize(("reach", "status"), [(0.3, 1), (0.95, 1), (0.99, 0), (4, 0), (300, 1)])
+def test_a_tensor_scale_that_clips_fails_unless_declared(recipe, reach, status):
+    w = noise(4, 64)
+    largest = float(np.abs(w).max()) * reach  # that the codes can hold
+    is_reciprocal = recipe == "nvfp4-te"
+    scale = np.array([6 * 448 / largest if is_reciprocal else largest / (6 * 448)], "f4")
+    tensors = quantized_by_hand(w, recipe, tensor_scale=scale)
+    tensors["w_global_scale" if is_reciprocal else "w_scale_2"] = scale
+    save_file({"w": w}, "s.safetensors")
+    save_file(tensors, "q.safetensors")
+    words, declared = f"--recipe {recipe} s.safetensors", f"--tensor-scale {scale.item()}"
+    report = run(f"compare {words} q.safetensors", status)
+    assert ("clips the largest value" in report) == (reach < 0.99)
+    run(f"compare {words} q.safetensors {declared}")
+    run(f"quantize {words} -o q.safetensors {declared}")
+    run("compare s.safetensors q.safetensors")
+
+
+@pytest.mark.parametrize(
+    ("change", "status", "cause"),
+    [
+        (lambda t: t.update(w_scale=t["w_scale"].T.copy()), 2, "the scales are U8 [2, 4]"),
+        (lambda t: t.update(w_scale=t["w_scale"].astype("f2")), 2, "the scales are F16"),
+        (lambda t: t.update(w=t["w"].T.copy()), 2, "the codes are U8 [64, 4]"),
+        (lambda t: t.update(w_scale_2=noise(1)), 2, "has no use for it"),
+        (lambda t: t.update(w_blocks=t.pop("w"), w_scales=t.pop("w_scale")), 2, "are not read"),
+        (lambda t: t.update(input_scale=np.array([np.inf], "f4")), 1, "element 0 is Inf"),
+        (lambda t: t.pop("w_scale"), 1, "scales are missing"),
+    ],
+)
+def test_a_layout_that_cannot_be_read_is_an_error_and_no_verdict(change, status, cause):
+    save_file({"w": noise(4, 64)}, "s.safetensors")
+    tensors = quantized_by_hand(noise(4, 64), "mxfp4")
+    change(tensors)
+    save_file(tensors, "q.safetensors")
+    report = run("compare --recipe mxfp4 s.safetensors q.safetensors", status)
+    assert cause in report and ("FAIL" in report) == (status == 1)
+
+
+@pytest.mark.parametrize(
+    ("scale", "finding"),
+    [(0.125, ""), (0.25, "1 of 2 wrong"), (0.126, "no value of e8m0"), (-0.125, "no value of")],
+)
+def test_e8m0_scales_may_be_held_as_f32(scale, finding):
+    np.save("x.npy", np.array([[24], [0.75]], "f4"))
+    np.save("q.npy", np.array([[7], [7]], "u1"))
+    np.save("q_scale.npy", np.array([[4], [scale]], "f4"))
+    assert finding in run("compare --recipe mxfp4 x.npy q.npy", 1 if finding else 0)
+
+
+def test_no_block_spans_two_matrices():
+    values = np.ones((2, 192, 256), "f4") * np.array([448, 1792], "f4")[:, None, None]
+    np.save("x.npy", values)
+    run("quantize --recipe fp8-128x128 x.npy -o q.npy")
+    scales = np.load("q_scale.npy")
+    assert scales.tolist() == [[[1, 1]] * 2, [[4, 4]] * 2] and (np.load("q.npy") == 0x7E).all()
+    assert compare("--recipe fp8-128x128 x.npy q.npy")[0]["scales"]["judged"] == 8
+    scales[1, 1, 1] = 2
+    np.save("q_scale.npy", scales)
+    example = compare("--recipe fp8-128x128 x.npy q.npy", 1)[1]["tensor"]["examples"][0]
+    assert (example["row"], example["col"]) == (192 + 128, 128)
+
+
+@pytest.mark.parametrize("layout", ["rows", "columns", "swizzled", "tma", "column-packed"])
+@pytest.mark.parametrize("block", ["1x32", "4x32", "3x32"])
+def test_each_matrix_has_its_own_scales_and_folded_files_still_open(layout, block):
+    values, options = noise(2, 3, 6, 70), {"scale_layout": layout, "block": block}
+    flags = " ".join(["--recipe mxfp4", *fpassay._library.as_flags(options)])
+    save_file({"w": values}, "s.safetensors")
+    run(f"quantize {flags} s.safetensors -o q.safetensors")
+    run("compare s.safetensors q.safetensors")
+    out = load_file("q.safetensors")
+    for at in np.ndindex(2, 3):
+        codes, scales = fpassay.quantize(values[at], "mxfp4", **options)
+        assert np.array_equal(out["w"][at], codes) and np.array_equal(out["w_scale"][at], scales)
+    assert np.array_equal(fpassay.quantize(values, "mxfp4", **options)[1], out["w_scale"])
+
+    codes, scales = fpassay.quantize(values.reshape(36, 70), "mxfp4", **options)
+    rewrite("q.safetensors", lambda t: t.update(w=codes.reshape(values.shape), w_scale=scales))
+    spans = block == "4x32"
+    assert ("span matrices" in run("compare s.safetensors changed.safetensors")) == spans
+    run("compare q.safetensors changed.safetensors", 2 if spans else 0)
+
+
+def test_scales_keep_the_order_of_the_leading_dimensions():
+    run("quantize --recipe mxfp4 m.safetensors -o q.safetensors")
+    rewrite("q.safetensors", lambda t: t.update(w_scale=t["w_scale"].reshape(3, 2, 3)))
+    assert "same leading dimensions" in run("compare m.safetensors changed.safetensors", 1)
+
+
+def test_another_quantisers_blocks_may_not_span_matrices():
+    for rows, status in (192, 2), (100, 1):  # 100 rows have as many scales either way
+        values = noise(2, rows, 8)
+        save_file({"w": values}, "s.safetensors")
+        save_file(quantized_by_hand(values.reshape(-1, 8), "fp8-128x128"), "q.safetensors")
+        run("compare --recipe fp8-128x128 s.safetensors q.safetensors", status)
+
+
+@pytest.mark.parametrize("shape", [(3, 5), (700, 900), (5, 1, 7, 33), (2, 300001), (300001, 2)])
+@pytest.mark.parametrize("dtype", ["f2", ">f4"])
+def test_fortran_order_gives_the_same_values(shape, dtype):
+    values = np.asfortranarray(noise(*shape).astype(dtype))
+    np.save("x.npy", values)
+    run("quantize --to f32 x.npy -o q.npy")
+    assert np.array_equal(np.load("q.npy"), values)
+
+
+@pytest.mark.parametrize("save", [np.savez, np.savez_compressed])
+def test_a_npz_file_is_read_as_safetensors_are(model, save):
+    save("m.npz", **{**model, "w": np.asfortranarray(model["w"])})
+    run("quantize --recipe mxfp4 m.safetensors -o want.safetensors")
+    run("quantize --recipe mxfp4 m.npz -o got.safetensors")
+    want, got = load_file("want.safetensors"), load_file("got.safetensors")
+    assert set(got) == set(want) and all(np.array_equal(got[name], want[name]) for name in want)
+    save("q.npz", **got)
+    assert compare("--recipe mxfp4 m.npz q.npz")[0]["elements"]["judged"] == 585
+    assert "must end in" in run("quantize --recipe mxfp4 m.npz -o q.npz", 2)
+
+
+@pytest.mark.parametrize("save", [np.savez, np.savez_compressed])
+def test_a_damaged_npz_file_is_refused_or_read_rightly(save):
+    save("x.npz", w=noise(3, 4).T)
+    whole, rng = Path("x.npz").read_bytes(), np.random.default_rng(0)
+    command, refused = [PROGRAM, "quantize", "--to", "f32", "x.npz", "-o", "q.npy"], 0
+    for at in rng.choice(len(whole), 100, replace=False):
+        damaged = bytearray(whole)
+        damaged[at] ^= int(rng.integers(1, 256))
+        Path("x.npz").write_bytes(damaged)
+        status = subprocess.run(command, capture_output=True, check=False).returncode
+        assert status == 2 or (status == 0 and np.array_equal(np.load("q.npy"), noise(3, 4).T)), at
+        refused += status == 2
+    assert 50 < refused < 100  # a date, for one, may be damaged without harm
 
 
 def test_a_reciprocal_passes_near_a_boundary_and_truncation_does_not():
@@ -263,7 +427,8 @@ def test_a_tolerated_scale_does_not_excuse_its_elements():
         ("cut.safetensors", "cut.safetensors: it is truncated"),
         ("wrong.npy", "starts like a .safetensors file"),
         ("huge.safetensors", "the limit is 16777216"),
-        ("fortran.npy", "Fortran order"),
+        ("cut.npz", "truncated or damaged zip archive"),
+        ("text.npz", "'names.npy': "),
         ("raw.npy", "give their format with --from"),
         ("raw.npy --from f32", "not the f32 of --from"),
         ("clash.safetensors", "two tensors would be named 'w_scale'"),
@@ -278,7 +443,8 @@ def test_bad_input_is_refused_and_leaves_the_output_alone(words, cause):
     Path("cut.safetensors").write_bytes(whole[:-1])
     Path("wrong.npy").write_bytes(whole)
     Path("huge.safetensors").write_bytes(struct.pack("<Q", 2**24 + 1) + b"{}")
-    np.save("fortran.npy", noise(2, 3).T)
+    np.savez("text.npz", w=noise(2, 3), names=np.array(["a"]))
+    Path("cut.npz").write_bytes(Path("text.npz").read_bytes()[:-30])
     np.save("raw.npy", np.zeros(4, "u2"))
     save_file({"w": noise(2, 2), "w_scale": noise(2)}, "clash.safetensors")
     save_file({"w": noise(2)}, "vectors.safetensors")

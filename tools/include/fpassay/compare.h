@@ -9,7 +9,8 @@
 typedef struct {
     const char *paths[2];       /* the source or first quantised file, then the quantised file */
     const char *scales;         /* the scales of the second, if it is a .npy file; may be NULL */
-    fpa_tensor_options options; /* without a conversion, the files must have a record of theirs */
+    fpa_tensor_options options; /* without a conversion, the files need a record of theirs, or
+                                   differ only by casts between wide formats */
     fpa_block_tolerance tolerance;
 } fpa_compare_request;
 
@@ -19,8 +20,9 @@ typedef struct {
     char *name;
     fpa_shape shape;
     fpa_tensor_role role;
-    bool has_problem;          /* a failure that is not a wrong scale or element */
-    fpa_error note;            /* the problem, or else a remark, or "" */
+    bool is_incidental; /* a cast between wide formats, beside the conversion that was asked for */
+    bool has_problem;   /* a failure that is not a wrong scale or element */
+    fpa_error note;     /* the problem, or else a remark, or "" */
     fpa_conversion conversion; /* if it was converted */
     fpa_block_tally tally;
     uint64_t skipped_elements; /* of two quantised tensors, under scales that differ or are NaN */
@@ -42,7 +44,8 @@ void fpa_comparison_free(fpa_comparison *comparison);
 
 fpa_verdict fpa_tensor_verdict(const fpa_tensor_result *tensor);
 
-/* A pass needs no failure, and some converted tensor judged; copies alone are not enough. */
+/* A pass needs no failure, and some converted tensor judged; copies and incidental casts are not
+ * enough. */
 fpa_verdict fpa_comparison_verdict(const fpa_comparison *comparison);
 
 /* The lines under a converted tensor's heading: its counts, histograms and first mistakes. */

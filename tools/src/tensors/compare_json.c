@@ -40,8 +40,9 @@ static json_t *note_json(const char *note) {
     return text ? text : json_null();
 }
 
-static json_t *tensor_json(const fpa_tensor_result *tensor, bool is_pair) {
+static json_t *tensor_json(const fpa_tensor_result *tensor, bool has_two_quantized) {
     const fpa_conversion *c = &tensor->conversion;
+    const bool is_pair = has_two_quantized && !tensor->is_incidental;
     const bool has_conversion = tensor->role == FPA_TENSOR_CONVERTED && !is_pair;
     json_t *examples = json_array();
     for (size_t i = 0; i < tensor->examples.count; i++)

@@ -68,7 +68,8 @@ static void write_tensor(FILE *out, const fpa_tensor_result *tensor, bool is_pai
 
 void fpa_comparison_text(FILE *out, const fpa_comparison *comparison) {
     for (size_t i = 0; i < comparison->count; i++)
-        write_tensor(out, &comparison->tensors[i], comparison->is_pair);
+        write_tensor(out, &comparison->tensors[i],
+                     comparison->is_pair && !comparison->tensors[i].is_incidental);
     const totals all = fpa_totals_of(comparison);
     fputs("Total\n", out);
     fpa_tensor_findings_text(out, &all.sum, comparison->is_pair);

@@ -70,11 +70,14 @@ bool fpa_judge_against_source(source_judge *judge, const fpa_stored_tensor *sour
     judged_piece now = {.result = result};
     bool done = fpa_piece_start(blocks, &now.piece, error);
     now.piece.tensor.tensor_scale = tensor_scale;
-    while (done && fpa_piece_next(&now.piece))
-        done = fpa_piece_read_values(&now.piece, source, error) &&
-               fpa_piece_read(&now.piece, error) &&
-               fpa_judge_tensor(judge->judge, &now.piece.tensor, &result->tally, take_mistake, &now,
+    while (done && fpa_piece_next(&now.piece)) {
+        done =
+            fpa_piece_read_values(&now.piece, source, error) && fpa_piece_read(&now.piece, error);
+        if (!done || has_inexact_scale(&now.piece, result))
+            break;
+        done = fpa_judge_tensor(judge->judge, &now.piece.tensor, &result->tally, take_mistake, &now,
                                 error);
+    }
     fpa_piece_free(&now.piece);
     return done;
 }
@@ -94,17 +97,16 @@ bool fpa_measure_padding(const stored_blocks *blocks, fpa_tensor_result *result,
     const fpa_stored_tensor *scales = blocks->parts[SCALES];
     tensor_piece piece;
     bool done = fpa_piece_start(blocks, &piece, error);
-    const size_t scale_size = fpa_scales_size(&piece.conversion, 1, 1);
+    const size_t scale_size = blocks->scales.grid.scale_size;
     unsigned char bytes[CHUNK_SIZE];
     for (size_t at = 0; done && at < scales->size; at += CHUNK_SIZE) {
         const size_t size = least_of(CHUNK_SIZE, scales->size - at);
         if ((done = fpa_stored_read(scales, at, bytes, size, error)))
             result->tally.dirty_padding += count_nonzero(bytes, size, scale_size);
     }
-    while (done && fpa_piece_next(&piece) && (done = fpa_piece_read(&piece, error)))
-        result->tally.dirty_padding -= count_nonzero(
-            piece.tensor.scales,
-            fpa_scales_size(&piece.conversion, piece.tensor.rows, piece.tensor.cols), scale_size);
+    while (done && fpa_piece_next(&piece))
+        done = fpa_piece_read(&piece, error);
+    result->tally.dirty_padding -= piece.nonzero_scales;
     fpa_piece_free(&piece);
     return done;
 }

@@ -1,8 +1,6 @@
 /* Two quantised tensors against each other. */
 #include "measure.h"
 
-#include <math.h>
-
 typedef struct {
     tensor_piece pieces[2];
     const fpa_block_tolerance *tolerance;
@@ -41,11 +39,6 @@ static likeness count_pair(const pair_job *job, const uint32_t codes[2], fpa_blo
         keep_example(job->result,
                      &(fpa_example){.got = codes[1], .want = {.code = codes[0]}, .block = place});
     return found;
-}
-
-static double double_of(const fpa_format *format, uint32_t code) {
-    const fpa_value value = fpa_decode(format, code);
-    return ldexp((double)value.significand, value.exponent) * (value.negative ? -1 : 1);
 }
 
 /* Rounds the element under the smaller scale to the code that it would have under the larger. */
@@ -97,7 +90,7 @@ static void measure_block(const pair_job *job, size_t top, size_t left) {
 }
 
 /* There are no values here, so their room takes the codes, a byte for each. */
-static bool read_unpacked(const tensor_piece *piece, fpa_error *error) {
+static bool read_unpacked(tensor_piece *piece, fpa_error *error) {
     const fpa_tensor *t = &piece->tensor;
     const size_t row_size = fpa_code_row_size(&piece->conversion, t->cols);
     if (!fpa_piece_read(piece, error))
@@ -122,6 +115,8 @@ bool fpa_measure_pair(const stored_blocks pair[2], const fpa_block_tolerance *to
                 fpa_piece_start(&pair[1], &pieces[1], error);
     while (done && fpa_piece_next(&pieces[0]) && fpa_piece_next(&pieces[1])) {
         done = read_unpacked(&pieces[0], error) && read_unpacked(&pieces[1], error);
+        if (has_inexact_scale(&pieces[0], result) || has_inexact_scale(&pieces[1], result))
+            break;
         for (size_t top = 0; done && top < pieces->tensor.rows; top += c->block.rows)
             for (size_t left = 0; left < pieces->tensor.cols; left += c->block.cols)
                 measure_block(&job, top, left);

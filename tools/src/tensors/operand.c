@@ -63,6 +63,42 @@ const fpa_stored_tensor *fpa_operand_find(const compare_operand *operand, const 
     return found || !other_suffixes[part] ? found : find_suffixed(file, name, other_suffixes[part]);
 }
 
+char *fpa_values_name(const fpa_stored_tensor *codes) {
+    static const char suffix[] = "_packed";
+    const size_t length = strlen(codes->name), cut = sizeof suffix - 1;
+    const bool has_suffix = length > cut && strcmp(codes->name + length - cut, suffix) == 0;
+    return strndup(codes->name, has_suffix ? length - cut : length);
+}
+
+/* Without a record, codes are narrow, and have scales beside them. */
+bool fpa_holds_codes(const compare_operand *side, const fpa_stored_tensor *tensor) {
+    if (side->record.shapes)
+        return side->record.conversion.block.recipe &&
+               json_object_get(side->record.shapes, tensor->name);
+    if (tensor->file->kind == FPA_NPY)
+        return tensor->dtype->bits == 8;
+    char *name = fpa_values_name(tensor);
+    const bool has_scales = name && fpa_operand_find(side, name, SCALES);
+    free(name);
+    return has_scales && !is_wide_float(tensor->dtype);
+}
+
+const fpa_stored_tensor *fpa_operand_owner(const compare_operand *operand, const char *name) {
+    static const char *const suffixes[] = {"_packed", "_scale", "_scale_inv", "_scale_2",
+                                           "_global_scale"};
+    const size_t length = strlen(name);
+    const fpa_stored_tensor *owner = NULL;
+    for (size_t i = 0; !owner && i < sizeof suffixes / sizeof suffixes[0]; i++) {
+        const size_t cut = strlen(suffixes[i]);
+        if (length <= cut || strcmp(name + length - cut, suffixes[i]) != 0)
+            continue;
+        char *stem = strndup(name, length - cut);
+        owner = stem ? fpa_operand_find(operand, stem, CODES) : NULL;
+        free(stem);
+    }
+    return owner;
+}
+
 stored_blocks fpa_operand_claim(const compare_operand *operand, const char *name) {
     stored_blocks blocks = {*operand->conversion, .parts = {NULL}};
     for (part_id part = CODES; part < part_count(operand->conversion); part++) {
@@ -122,26 +158,42 @@ static bool check_codes(const stored_blocks *blocks, fpa_error *problem) {
                     may_be_packed ? "; are they --packed?" : "");
 }
 
-static bool check_scales(const stored_blocks *blocks, fpa_error *problem) {
+static bool find_scales(const compare_operand *operand, stored_blocks *blocks, fpa_error *problem) {
     const fpa_conversion *c = &blocks->conversion;
     const fpa_stored_tensor *scales = blocks->parts[SCALES];
-    if (!scales)
-        return fpa_fail(problem, "its scales are missing");
-    const fpa_scale_grid grid =
-        fpa_scale_grid_of(c, fpa_shape_rows(&blocks->shape), fpa_shape_cols(&blocks->shape));
-    const bool has_rows = grid.layout != FPA_SCALES_ROWS || scales->shape.rank < 2 ||
-                          fpa_shape_rows(&scales->shape) == grid.rows;
-    if (has_rows && scales->size == fpa_scale_count(&grid) * grid.scale_size)
-        return can_hold(scales, &c->block.recipe->scale_format, problem);
-    return fpa_fail(problem,
-                    "the scales are %s %s, but the layout '%s' needs %zu x %zu in %zu bytes",
-                    scales->dtype->name, fpa_shape_text(&scales->shape).text,
-                    fpa_scale_layout_names[grid.layout], grid.rows, grid.cols,
-                    fpa_scale_count(&grid) * grid.scale_size);
+    /* What fpassay writes has a record, or is a .npy file. */
+    const fpa_scale_array array = {
+        scales->shape, scales->size, .is_f32 = scales->dtype == fpa_dtype_named("F32"),
+        .may_span = operand->record.shapes || operand->files[CODES]->kind == FPA_NPY};
+    if (!fpa_find_scales(c, &blocks->shape, &array, &blocks->scales, problem))
+        return fpa_fail(problem, "the scales are %s %s, but values of %s need %s",
+                        scales->dtype->name, fpa_shape_text(&scales->shape).text,
+                        fpa_shape_text(&blocks->shape).text, problem->message);
+    return blocks->scales.are_widened || can_hold(scales, &c->block.recipe->scale_format, problem);
 }
 
-bool fpa_operand_check(const compare_operand *operand, const char *name,
-                       const stored_blocks *blocks, fpa_error *problem) {
+static bool check_tensor_scale(const compare_operand *operand, const stored_blocks *blocks,
+                               fpa_error *problem) {
+    const fpa_stored_tensor *stored = blocks->parts[TENSOR_SCALE];
+    if (!stored)
+        return operand->options->has_tensor_scale ||
+               fpa_fail(problem, "it has no %s; see --tensor-scale and --tensor-scale-as",
+                        fpa_part_suffix(&blocks->conversion, TENSOR_SCALE));
+    return (stored->dtype == fpa_dtype_named("F32") && stored->size == sizeof(float)) ||
+           fpa_fail(problem, "its tensor scale is %s %s, not one F32", stored->dtype->name,
+                    fpa_shape_text(&stored->shape).text);
+}
+
+bool fpa_operand_find_layout(const compare_operand *operand, stored_blocks *blocks,
+                             fpa_error *problem) {
+    const part_id parts = part_count(&blocks->conversion);
+    return check_codes(blocks, problem) &&
+           (parts <= SCALES || find_scales(operand, blocks, problem)) &&
+           (parts <= TENSOR_SCALE || check_tensor_scale(operand, blocks, problem));
+}
+
+bool fpa_operand_is_whole(const compare_operand *operand, const char *name,
+                          const stored_blocks *blocks, fpa_error *problem) {
     const json_t *recorded = json_object_get(operand->record.shapes, name);
     fpa_shape shape = blocks->shape;
     if (recorded && !fpa_shape_read(recorded, &shape, problem))
@@ -149,8 +201,8 @@ bool fpa_operand_check(const compare_operand *operand, const char *name,
     if (!fpa_shapes_equal(&shape, &blocks->shape))
         return fpa_fail(problem, "it was made from values of %s, not %s",
                         fpa_shape_text(&shape).text, fpa_shape_text(&blocks->shape).text);
-    return check_codes(blocks, problem) &&
-           (!blocks->conversion.block.recipe || check_scales(blocks, problem));
+    return !blocks->conversion.block.recipe || blocks->parts[SCALES] ||
+           fpa_fail(problem, "its scales are missing");
 }
 
 fpa_text fpa_tensor_scale_text(uint32_t tensor_scale) {
@@ -162,14 +214,8 @@ bool fpa_operand_tensor_scale(const compare_operand *operand, const stored_block
     const fpa_tensor_options *options = operand->options;
     const fpa_stored_tensor *stored = blocks->parts[TENSOR_SCALE];
     *tensor_scale = options->has_tensor_scale ? options->tensor_scale : FPA_F32_ONE;
-    if (part_count(&blocks->conversion) < PARTS || (!stored && options->has_tensor_scale))
-        return true;
     if (!stored)
-        return fpa_fail(problem, "it has no %s; see --tensor-scale and --tensor-scale-as",
-                        fpa_part_suffix(&blocks->conversion, TENSOR_SCALE));
-    if (stored->dtype != fpa_dtype_named("F32") || stored->size != sizeof *tensor_scale)
-        return fpa_fail(problem, "its tensor scale is %s %s, not one F32", stored->dtype->name,
-                        fpa_shape_text(&stored->shape).text);
+        return true;
     if (!fpa_stored_read(stored, 0, tensor_scale, sizeof *tensor_scale, problem))
         return false;
     if (options->has_tensor_scale && *tensor_scale != options->tensor_scale)

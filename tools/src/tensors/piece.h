@@ -4,7 +4,7 @@
 
 #include "source.h"
 
-#include <fpassay/tensor.h>
+#include <fpassay/stored_scales.h>
 
 /* A quantised tensor where it lies. A part that it lacks is NULL. */
 typedef enum { CODES, SCALES, TENSOR_SCALE, PARTS } part_id;
@@ -12,6 +12,7 @@ typedef struct {
     fpa_conversion conversion;
     fpa_shape shape; /* of its values */
     const fpa_stored_tensor *parts[PARTS];
+    fpa_stored_scales scales; /* with a recipe */
 } stored_blocks;
 
 typedef struct {
@@ -21,7 +22,10 @@ typedef struct {
     fpa_tensor tensor;
     size_t row, col;      /* where `tensor` starts in the whole */
     size_t height, width; /* of a piece that is not at an edge */
+    size_t band;          /* no piece crosses a multiple of so many rows */
     struct scale_place *places;
+    uint64_t nonzero_scales; /* as stored, of all that were read */
+    fpa_error inexact_scale; /* names the first widened scale that stands for no code; or "" */
 } tensor_piece;
 
 /* The conversion of a piece. */
@@ -31,14 +35,14 @@ fpa_conversion fpa_piece_conversion(const fpa_conversion *whole);
 bool fpa_piece_start(const stored_blocks *whole, tensor_piece *piece, fpa_error *error);
 void fpa_piece_free(tensor_piece *piece);
 
-/* False past the last. Tensors of one shape and block shape are cut alike. */
+/* False past the last. Tensors with the same blocks are cut alike. */
 bool fpa_piece_next(tensor_piece *piece);
 
 bool fpa_piece_read_values(const tensor_piece *piece, const fpa_stored_tensor *source,
                            fpa_error *error);
 
 /* The codes and the scales. */
-bool fpa_piece_read(const tensor_piece *piece, fpa_error *error);
-bool fpa_piece_write(const tensor_piece *piece, fpa_error *error);
+bool fpa_piece_read(tensor_piece *piece, fpa_error *error);
+bool fpa_piece_write(tensor_piece *piece, fpa_error *error);
 
 #endif

@@ -21,8 +21,10 @@ typedef struct {
 /* False for a tensor that is copied. */
 static bool plan_tensor(const quantize_job *job, const fpa_stored_tensor *source,
                         stored_blocks *target) {
-    *target = (stored_blocks){*job->options->conversion, source->shape, {NULL}};
-    const bool is_vector = source->shape.rank < 2 && job->source->kind == FPA_SAFETENSORS;
+    *target = (stored_blocks){*job->options->conversion, source->shape, .parts = {NULL}};
+    if (target->conversion.block.recipe)
+        target->scales = fpa_usual_scales(&target->conversion, &source->shape);
+    const bool is_vector = source->shape.rank < 2 && job->source->kind != FPA_NPY;
     return fpa_source_format(source, job->options->from, &target->conversion.from) &&
            source->size > 0 && !(is_vector && target->conversion.block.recipe);
 }
@@ -98,7 +100,7 @@ static bool is_same_file(const char *a, const char *b) {
 static bool make_files(quantize_job *job, const char *output, fpa_error *error) {
     const fpa_conversion *c = job->options->conversion;
     fpa_file_kind kind;
-    if (!fpa_file_kind_of(output, &kind))
+    if (!fpa_file_kind_of(output, &kind) || kind == FPA_NPZ)
         return fpa_fail(error, "the output, '%.200s', must end in .safetensors or .npy", output);
     if (kind == FPA_NPY && job->source->count > 1)
         return fpa_fail(error, "%.200s has %zu tensors, and a .npy file holds one",
@@ -156,10 +158,14 @@ static bool write_tensor(quantize_job *job, const fpa_stored_tensor *source, fpa
     if (!place_parts(job, source->name, &target, error))
         return false;
     uint32_t scale = job->options->has_tensor_scale ? job->options->tensor_scale : FPA_F32_ONE;
+    if (target.parts[TENSOR_SCALE] && !job->options->has_tensor_scale) {
+        uint64_t amax;
+        if (!fpa_source_amax(source, &target.conversion.from, &amax, error))
+            return false;
+        scale = fpa_tensor_scale_for(&target.conversion, amax);
+    }
     if (target.parts[TENSOR_SCALE] &&
-        !((job->options->has_tensor_scale ||
-           fpa_source_tensor_scale(source, &target.conversion, &scale, error)) &&
-          fpa_stored_write(target.parts[TENSOR_SCALE], 0, &scale, sizeof scale, error)))
+        !fpa_stored_write(target.parts[TENSOR_SCALE], 0, &scale, sizeof scale, error))
         return false;
     if (!fpa_converter_run(&job->converter, source, &target, scale, error))
         return false;
@@ -186,7 +192,7 @@ bool fpa_quantize_file(const char *input, const char *output, const fpa_tensor_o
                        fpa_quantize_summary *summary, fpa_error *error) {
     *summary = (fpa_quantize_summary){0};
     quantize_job job = {options, fpa_tensor_file_open(input, error), .summary = summary};
-    const bool written = job.source && fpa_source_check(job.source, options->from, error) &&
+    const bool written = job.source && fpa_source_settle(job.source, options->from, error) &&
                          is_unquantized(job.source, error) && make_files(&job, output, error) &&
                          plan_files(&job, error) &&
                          fpa_output_write(output, write_files, &job, error);

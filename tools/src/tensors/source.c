@@ -1,8 +1,28 @@
 #include "source.h"
 
-#include <fpassay/block_oracle.h>
+#include <string.h>
 
-bool fpa_source_check(const fpa_tensor_file *file, const fpa_format *from, fpa_error *error) {
+bool fpa_source_name_words(fpa_tensor_file *file, const fpa_format *from) {
+    const fpa_dtype *dtype = from ? fpa_dtype_for(from, FPA_SAFETENSORS) : NULL;
+    bool has_any = false;
+    for (size_t i = 0; dtype && is_wide_float(dtype) && i < file->count; i++) {
+        fpa_stored_tensor *tensor = &file->tensors[i];
+        if (file->kind == FPA_NPZ && tensor->dtype->name[0] == 'U' &&
+            tensor->dtype->bits == dtype->bits)
+            tensor->dtype = dtype;
+        has_any |= tensor->dtype == dtype;
+    }
+    return has_any;
+}
+
+bool fpa_source_settle(fpa_tensor_file *file, const fpa_format *from, fpa_error *error) {
+    if (file->kind == FPA_NPZ)
+        return !from || fpa_source_name_words(file, from) ||
+               fpa_fail(
+                   error,
+                   "%.200s has no array for --from %s, which in a .npz file names the f16, bf16, "
+                   "f32 or f64 that unsigned integers hold",
+                   file->path, from->name);
     if (file->kind != FPA_NPY)
         return !from ||
                fpa_fail(error, "%.200s names its own formats, so it takes no --from", file->path);
@@ -22,10 +42,11 @@ bool fpa_source_check(const fpa_tensor_file *file, const fpa_format *from, fpa_e
 bool fpa_source_format(const fpa_stored_tensor *tensor, const fpa_format *from,
                        fpa_format *format) {
     fpa_error unused;
-    if (from)
+    const bool is_given = from && tensor->file->kind == FPA_NPY;
+    if (is_given)
         *format = *from;
-    return from || (is_wide_float(tensor->dtype) &&
-                    fpa_format_parse(tensor->dtype->format, format, &unused));
+    return is_given || (is_wide_float(tensor->dtype) &&
+                        fpa_format_parse(tensor->dtype->format, format, &unused));
 }
 
 bool fpa_source_read(const fpa_stored_tensor *tensor, const fpa_format *format, size_t first,
@@ -43,11 +64,9 @@ bool fpa_source_read(const fpa_stored_tensor *tensor, const fpa_format *format, 
     return true;
 }
 
-bool fpa_source_tensor_scale(const fpa_stored_tensor *tensor, const fpa_conversion *conversion,
-                             uint32_t *tensor_scale, fpa_error *error) {
-    /* The sources of a recipe are IEEE formats, whose magnitudes are their codes without the sign.
-     */
-    const fpa_format *format = &conversion->from;
+bool fpa_source_amax(const fpa_stored_tensor *tensor, const fpa_format *format, uint64_t *largest,
+                     fpa_error *error) {
+    /* In the sources of a recipe, a magnitude is a code without its sign. */
     const uint64_t unsigned_part = fpa_format_last_index(format) >> 1;
     const uint64_t most = fpa_format_max_magnitude(format, false);
     uint64_t amax = 0;
@@ -61,6 +80,6 @@ bool fpa_source_tensor_scale(const fpa_stored_tensor *tensor, const fpa_conversi
                 amax = magnitude;
         }
     }
-    *tensor_scale = fpa_tensor_scale_for(conversion, amax);
+    *largest = amax;
     return true;
 }

@@ -18,8 +18,12 @@ static inline bool is_wide_float(const fpa_dtype *dtype) {
     return dtype->format && dtype->bits >= 16;
 }
 
-/* That `from`, which may be NULL, is given where the file needs it, and fits. */
-bool fpa_source_check(const fpa_tensor_file *file, const fpa_format *from, fpa_error *error);
+/* In a .npz file, gives the dtype of `from`, if that is a wide float, to the unsigned integers of
+ * its width. Returns whether any tensor now has it. `from` may be NULL. */
+bool fpa_source_name_words(fpa_tensor_file *file, const fpa_format *from);
+
+/* Does that, and checks that `from` is given where the file needs it, and fits. */
+bool fpa_source_settle(fpa_tensor_file *file, const fpa_format *from, fpa_error *error);
 
 /* The format of a tensor in a file that passed that check. False if it holds no values. */
 bool fpa_source_format(const fpa_stored_tensor *tensor, const fpa_format *from, fpa_format *format);
@@ -34,8 +38,8 @@ typedef struct {
 bool fpa_source_read(const fpa_stored_tensor *tensor, const fpa_format *format, size_t first,
                      source_chunk *chunk, fpa_error *error);
 
-/* The f32 code of the tensor scale that the conversion's recipe gives these values. */
-bool fpa_source_tensor_scale(const fpa_stored_tensor *tensor, const fpa_conversion *conversion,
-                             uint32_t *tensor_scale, fpa_error *error);
+/* The code of the largest finite magnitude, or 0. */
+bool fpa_source_amax(const fpa_stored_tensor *tensor, const fpa_format *format, uint64_t *largest,
+                     fpa_error *error);
 
 #endif

@@ -16,6 +16,8 @@ totals fpa_totals_of(const fpa_comparison *comparison) {
         all.sum.skipped_elements += tensor->skipped_elements;
         all.passed += verdict == FPA_PASS && tensor->role != FPA_TENSOR_COPIED;
         all.equal += verdict == FPA_PASS && tensor->role == FPA_TENSOR_COPIED;
+        all.has_judged |=
+            verdict == FPA_PASS && tensor->role == FPA_TENSOR_CONVERTED && !tensor->is_incidental;
         all.failed += verdict == FPA_FAIL, all.skipped += verdict == FPA_SKIPPED;
     }
     return all;
@@ -23,5 +25,5 @@ totals fpa_totals_of(const fpa_comparison *comparison) {
 
 fpa_verdict fpa_comparison_verdict(const fpa_comparison *comparison) {
     const totals all = fpa_totals_of(comparison);
-    return all.failed > 0 ? FPA_FAIL : all.passed > 0 ? FPA_PASS : FPA_SKIPPED;
+    return all.failed > 0 ? FPA_FAIL : all.has_judged ? FPA_PASS : FPA_SKIPPED;
 }

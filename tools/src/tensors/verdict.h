@@ -7,6 +7,7 @@
 typedef struct {
     fpa_tensor_result sum;
     size_t passed, equal, failed, skipped;
+    bool has_judged; /* some tensor of the conversion that was asked for has passed */
 } totals;
 
 totals fpa_totals_of(const fpa_comparison *comparison);
