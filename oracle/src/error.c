@@ -1,5 +1,7 @@
 #include <fpassay/error.h>
 
+#include <fpassay/escape.h>
+
 #include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -13,7 +15,7 @@ void fpa_set_error(fpa_error *error, const char *format, ...) {
     // NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized)
     vsnprintf(next.message, sizeof next.message, format, arguments);
     va_end(arguments);
-    *error = next;
+    fpa_escape_into(error->message, sizeof error->message, next.message);
 }
 
 bool fpa_cannot_write(const char *path, fpa_error *error) {

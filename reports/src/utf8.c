@@ -1,22 +1,10 @@
 /* JSON holds only UTF-8, but a name may be any bytes. Each stray byte is stored as a character of
  * the private use area, U+EF00 plus the byte; so is each byte of such a character itself. */
+#include <fpassay/escape.h>
 #include <fpassay/json.h>
 
 #include <stdlib.h>
 #include <string.h>
-
-size_t fpa_utf8_length(const char *text) {
-    if ((unsigned char)*text < 0x80)
-        return 1;
-    for (size_t length = 2; length <= strnlen(text, 4); length++) {
-        json_t *character = json_stringn(text, length);
-        const bool is_valid = character;
-        json_decref(character);
-        if (is_valid)
-            return length;
-    }
-    return 0;
-}
 
 static bool stands_for_a_byte(const unsigned char *at) {
     return at[0] == 0xee && (at[1] & 0xfe) == 0xbe && (at[2] & 0xc0) == 0x80;

@@ -8,7 +8,8 @@ typedef struct {
     char message[512];
 } fpa_error;
 
-/* Sets the message and returns false. The arguments may include error->message itself. */
+/* Sets the message, as one line with its control characters escaped, and returns false. The
+ * arguments may include error->message itself. */
 #define fpa_fail(...) (fpa_set_error(__VA_ARGS__), fpa_false())
 void fpa_set_error(fpa_error *error, const char *format, ...) __attribute__((format(printf, 2, 3)));
 

@@ -11,9 +11,6 @@
 json_t *fpa_text_json(const char *text);
 bool fpa_text_restore(const char *stored, char *text, size_t size); /* false if it does not fit */
 
-/* The bytes of the first character; 0 if it is not UTF-8. */
-size_t fpa_utf8_length(const char *text);
-
 json_t *fpa_code_json(const fpa_format *format, uint64_t code);
 json_t *fpa_conversion_json(const fpa_conversion *conversion);
 json_t *fpa_block_tally_json(const fpa_block_tally *tally);

@@ -1,6 +1,6 @@
 #include "draft.h"
 
-#include <fpassay/json.h>
+#include <fpassay/escape.h>
 
 #include <errno.h>
 #include <stdlib.h>
@@ -23,19 +23,6 @@ bool fpa_draft_close(draft *d, FILE *report, fpa_error *error) {
     return !ferror(report) || fpa_fail(error, "cannot write the report: %s", strerror(errno));
 }
 
-/* Controls, line separators, what turns the direction of text, and what XML forbids. */
-static bool is_hidden(const char *character, size_t length) {
-    static const uint32_t ranges[][2] = {{0x00, 0x08},     {0x0b, 0x1f},     {0x7f, 0x9f},
-                                         {0x2028, 0x202e}, {0x2066, 0x2069}, {0xfffe, 0xffff}};
-    uint32_t point = (unsigned char)character[0] & (length == 1 ? 0x7fu : 0x7fu >> length);
-    for (size_t i = 1; i < length; i++)
-        point = point << 6 | ((unsigned char)character[i] & 0x3fu);
-    for (size_t i = 0; i < sizeof ranges / sizeof ranges[0]; i++)
-        if (point >= ranges[i][0] && point <= ranges[i][1])
-            return true;
-    return false;
-}
-
 const char *fpa_draft_take(draft *d, size_t most) {
     enum { SPELT = sizeof "\\xNN" - 1 };
     fputc('\0', d->out);
@@ -50,8 +37,8 @@ const char *fpa_draft_take(draft *d, size_t most) {
     char *end = d->clean;
     const char *at = d->raw;
     while (*at && strcmp(at, "\n") != 0 && (size_t)(end - d->clean) < most) {
-        const size_t length = fpa_utf8_length(at);
-        if (length == 0 || is_hidden(at, length)) {
+        const size_t length = *at == '\n' ? 1 : fpa_printable_length(at);
+        if (length == 0) {
             end += sprintf(end, "\\x%02x", (unsigned char)*at++);
         } else {
             end = mempcpy(end, at, length);
