@@ -17,7 +17,7 @@ static bool time_files(const arguments *args, const fpa_conversion *c, fpa_error
     if (!fpa_file_bench_run(c, FPA_BENCH_LINES, &bench, error))
         return false;
     if (wants_text(args))
-        fpa_file_bench_text(stdout, &bench);
+        fpa_file_bench_text(args->host->out, &bench);
     return save_json(args, write_files_json, &bench, error);
 }
 
@@ -47,9 +47,9 @@ exit_status run_bench(const arguments *args, fpa_error *error) {
         return EXIT_ERROR;
     const fpa_verdict verdict = fpa_results_verdict(&bench.checks);
     if (wants_text(args) && verdict == FPA_PASS)
-        fpa_bench_text(stdout, &bench);
+        fpa_bench_text(args->host->out, &bench);
     else if (wants_text(args))
-        fpa_report_text(stdout, &bench.checks, args->argv[0]);
+        fpa_report_text(args->host->out, &bench.checks, args->argv[0]);
     const bool saved = save_json(args, write_json, &bench, error);
     fpa_results_free(&bench.checks);
     return saved ? status_of_verdict(verdict, error) : EXIT_ERROR;

@@ -1,5 +1,5 @@
 #include "commands.h"
-#include "suite.h"
+#include "named_files.h"
 
 #include <fpassay/baseline.h>
 #include <fpassay/naming.h>
@@ -38,14 +38,20 @@ static bool use_baseline(const arguments *args, check_run *run, fpa_error *error
             fpa_baseline_apply(run->baseline, &run->list, run->suite.names, unused, error));
 }
 
+/* Only the suite knows all the inputs. Earlier reports go even if it cannot be read. */
+static bool open_and_claim(const arguments *args, suite *s, fpa_error *error) {
+    fpa_error later;
+    const bool is_open = open_suite(args, s, error);
+    return claim_outputs(args, WORDS_ARE_FILES, s, is_open ? error : &later) && is_open;
+}
+
 static bool prepare(const arguments *args, check_run *run, fpa_error *error) {
     const char *required = args->value[OPTION_REQUIRE];
-    if (!options_go_together(args, error) || !can_write_reports(args, error))
+    if ((args->value[OPTION_SUITE] && !open_and_claim(args, &run->suite, error)) ||
+        !options_go_together(args, error) || !can_write_reports(args, error))
         return false;
-    const bool listed = args->value[OPTION_SUITE]
-                            ? open_suite(args, &run->suite, error) &&
-                                  add_suite(args, &run->suite, &run->list, error)
-                            : add_named_requests(args, run, error);
+    const bool listed = args->value[OPTION_SUITE] ? add_suite(args, &run->suite, &run->list, error)
+                                                  : add_named_requests(args, run, error);
     return listed && use_baseline(args, run, error) &&
            (!required || fpa_require(&run->list, required, error) || blame(OPTION_REQUIRE, error));
 }
@@ -72,7 +78,7 @@ exit_status run_check(const arguments *args, fpa_error *error) {
     const exit_status status = ran ? conclude(args, &run, &results, error) : EXIT_ERROR;
     fclose(run.notes);
     if (ran && size > 0) {
-        fflush(args->host->out);
+        fflush(stdout);
         fputs(notes, stderr);
     }
     free(notes);

@@ -1,4 +1,8 @@
 #include "commands.h"
+#include "named_files.h"
+
+#include <fpassay/escape.h>
+#include <fpassay/unfinished.h>
 
 #include <errno.h>
 #include <limits.h>
@@ -18,48 +22,53 @@ static const struct subcommand {
     command *run;
     option_set options;
     int most_words;
+    file_roles roles;
 } subcommands[] = {
-    {"formats", "[NAME]", "List the formats, or every code of one.", run_formats, 0, 1},
-    {"profiles", "[NAME]", "List the profiles, or give one's JSON.", run_profiles, 0, 1},
-    {"recipes", "[NAME]", "List the block recipes, or give one's JSON.", run_recipes, 0, 1},
+    {"formats", "[NAME]", "List the formats, or every code of one.", run_formats, 0, 1,
+     WORDS_ARE_FILES},
+    {"profiles", "[NAME]", "List the profiles, or give one's JSON.", run_profiles, 0, 1,
+     WORDS_ARE_FILES},
+    {"recipes", "[NAME]", "List the block recipes, or give one's JSON.", run_recipes, 0, 1,
+     WORDS_ARE_FILES},
     {"convert", "[--from FORMAT] --to FORMAT|--recipe NAME [OPTION...] [VALUE...]",
      "Give the exact result for codes (0x43e80001) or numbers (464.5).", run_convert, CONVERT,
-     INT_MAX},
+     INT_MAX, WORDS_ARE_FILES},
     {"diff", "[OPTION...] A B",
      "Show where two profiles or conversions differ; a side is like cuda or rtz,sat.", run_diff,
-     CONVERSION | TAKES(OPTION_JSON), 2},
+     CONVERSION | TAKES(OPTION_JSON), 2, WORDS_ARE_SIDES},
     {"check", "[OPTION...]", "Hold our kernels, or yours, to the oracle, and name any fault.",
-     run_check, TAKES_RANGE(OPTION_FROM, OPTION_JOBS) | REPORTS, 0},
+     run_check, TAKES_RANGE(OPTION_FROM, OPTION_JOBS) | REPORTS, 0, WORDS_ARE_FILES},
     {"report", "FILE... [-o FILE] | --diff OLD NEW",
      "Merge saved results and render them, or show what changed.", run_report,
-     TAKES(OPTION_DIFF) | REPORTS, INT_MAX},
+     TAKES(OPTION_DIFF) | REPORTS, INT_MAX, WORDS_ARE_RECORDS},
     {"verify", "--from FORMAT --to FORMAT|--recipe NAME [OPTION...] FILE",
      "Hold recorded results to the oracle, and name any fault.", run_verify,
      TAKES_RANGE(OPTION_FROM, OPTION_FAITHFUL) | TAKES_RANGE(OPTION_QDQ, OPTION_BLOCK) |
          TAKES(OPTION_TENSOR_SCALE_AS) | TAKES_TOLERANCES | TAKES(OPTION_SEED) |
          TAKES(OPTION_VECTORS) | TAKES(OPTION_SET) | REPORTS,
-     1},
+     1, WORDS_ARE_FILES},
     {"identify", "--from FORMAT [--to FORMAT|--recipe NAME] SUBJECT",
      "Say which conversion a kernel performs.", run_identify,
      TAKES_RANGE(OPTION_FROM, OPTION_TO) | TAKES_RANGE(OPTION_PACKED, OPTION_SEED) |
          TAKES(OPTION_JSON),
-     0},
+     0, WORDS_ARE_FILES},
     {"gen", "CONVERSION -o FILE | --all [OPTION...] -o FOLDER", "Write golden vectors.", run_gen,
      TAKES_RANGE(OPTION_FROM, OPTION_FAITHFUL) | TAKES_RANGE(OPTION_QDQ, OPTION_BLOCK) |
          TAKES_RANGE(OPTION_TENSOR_SCALE_AS, OPTION_TENSOR_SCALE) | TAKES(OPTION_SEED) |
          TAKES_RANGE(OPTION_ALL, OPTION_FORMAT) | TAKES(OPTION_OUTPUT),
-     0},
+     0, WRITES_VECTORS},
     {"quantize", "--recipe NAME [OPTION...] FILE -o FILE",
      "Quantise a .npy, .npz or safetensors file.", run_quantize,
-     TENSOR_FILES | TAKES(OPTION_OUTPUT), 1},
+     TENSOR_FILES | TAKES(OPTION_OUTPUT), 1, WORDS_ARE_TENSORS},
     {"compare", "[OPTION...] SOURCE QUANTISED",
      "Judge a quantised file against its source, or measure it against another.", run_compare,
-     TENSOR_FILES | TAKES_TOLERANCES | TAKES(OPTION_SCALES) | TAKES(OPTION_JSON), 2},
+     TENSOR_FILES | TAKES_TOLERANCES | TAKES(OPTION_SCALES) | TAKES(OPTION_JSON), 2,
+     WORDS_ARE_TENSORS},
     {"bench", "[OPTION...]", "Time our kernels and the sweep (default: f32 to e4m3fn).", run_bench,
      TAKES_RANGE(OPTION_FROM, OPTION_RANDOM_ALIGN) |
          TAKES_RANGE(OPTION_PACKED, OPTION_TENSOR_SCALE_AS) | TAKES(OPTION_ISA) |
          TAKES(OPTION_FILES) | TAKES(OPTION_PEER_PYTHON) | TAKES(OPTION_JSON),
-     0},
+     0, WORDS_ARE_FILES},
 };
 enum { SUBCOMMAND_COUNT = sizeof subcommands / sizeof subcommands[0] };
 
@@ -77,17 +86,24 @@ static exit_status run_subcommand(const struct subcommand *sub, int argc, char *
     arguments args = {argc, argv, .host = host};
     const option_set taken = sub->options | TAKES(OPTION_HELP);
     const bool is_read = read_arguments(argc - 1, argv + 1, taken, &args, error);
-    if (!clear_reports(&args, sub->run == run_report, error) || !is_read)
-        return EXIT_ERROR;
     if (args.value[OPTION_HELP]) {
+        if (!is_read)
+            return EXIT_ERROR;
         printf("Usage: fpassay %s %s\n%s\n\n", sub->name, sub->usage, sub->summary);
         write_option_help(taken);
         return EXIT_PASSED;
     }
-    if (args.word_count > sub->most_words)
-        return status_of(fpa_fail(error, "%s does not take '%.100s'; see `fpassay %s --help`",
-                                  sub->name, args.words[sub->most_words], sub->name));
-    const exit_status status = open_definitions(&args, error) ? sub->run(&args, error) : EXIT_ERROR;
+    const bool is_ready = is_read &&
+                          (args.word_count <= sub->most_words ||
+                           fpa_fail(error, "%s does not take '%.100s'; see `fpassay %s --help`",
+                                    sub->name, args.words[sub->most_words], sub->name)) &&
+                          open_definitions(&args, error);
+    /* Earlier reports go even after a wrong call. With a suite, `check` claims once it has read it.
+     */
+    fpa_error later;
+    const bool is_claimed = (is_ready && args.value[OPTION_SUITE]) ||
+                            claim_outputs(&args, sub->roles, NULL, is_ready ? error : &later);
+    const exit_status status = is_ready && is_claimed ? sub->run(&args, error) : EXIT_ERROR;
     close_definitions(&args);
     return status;
 }
@@ -104,7 +120,11 @@ bool fpa_with_conversion(int argc, char **argv,
     return used;
 }
 
-static exit_status refuse_command(const char *name, fpa_error *error) {
+static exit_status refuse_command(int argc, char **argv, fpa_error *error) {
+    const char *name = argv[1];
+    arguments args = {0};
+    read_arguments(argc, argv, ~(option_set)0, &args, error);
+    claim_outputs(&args, WORDS_ARE_RECORDS, NULL, error); /* which removes earlier reports */
     fpa_nearest nearest = {.given = name};
     for (size_t i = 0; i < SUBCOMMAND_COUNT; i++)
         fpa_consider(&nearest, subcommands[i].name);
@@ -123,21 +143,30 @@ static exit_status run_command(int argc, char **argv, const fpa_host *host, fpa_
     else if (!strcmp(argv[1], "--help") || !strcmp(argv[1], "-h") || !strcmp(argv[1], "help"))
         write_overview();
     else
-        return refuse_command(argv[1], error);
+        return refuse_command(argc, argv, error);
     return EXIT_PASSED;
 }
 
+/* Text that could not be written is an error too, which the reports must not outlive. */
 int fpa_command_run(int argc, char **argv, const fpa_host *host, fpa_error *error) {
-    return (int)run_command(argc, argv, host, error);
+    const fpa_host escaping = {fpa_escaping_stream(host->out), host->python, host->in_process};
+    if (!escaping.out)
+        return (int)status_of(fpa_fail(error, "out of memory"));
+    exit_status status = run_command(argc, argv, &escaping, error);
+    const bool is_closed = fclose(escaping.out) == 0;
+    if ((fflush(host->out) != 0 || ferror(host->out) || !is_closed) && status != EXIT_ERROR)
+        status = status_of(fpa_fail(error, "cannot write standard output: %s", strerror(errno)));
+    finish_reports(status == EXIT_ERROR);
+    return (int)status;
 }
 
 int fpa_command_main(int argc, char **argv, const fpa_python_host *python) {
     signal(SIGCHLD, SIG_DFL); /* inherited as ignored, it would hide how a worker ended */
+    signal(SIGXFSZ, SIG_IGN); /* so that a limit on file size is an error like a full disk */
+    fpa_unfinished_handle_signals();
     fpa_error error;
-    exit_status status = run_command(argc, argv, &(fpa_host){stdout, python, false}, &error);
-    if ((fflush(stdout) != 0 || ferror(stdout)) && status != EXIT_ERROR)
-        status = status_of(fpa_fail(&error, "cannot write standard output: %s", strerror(errno)));
+    const int status = fpa_command_run(argc, argv, &(fpa_host){stdout, python, false}, &error);
     if (status == EXIT_ERROR)
-        fprintf(stderr, "fpassay: %s\n", error.message);
-    return (int)status;
+        fprintf(stderr, "fpassay: %s\n", fpa_escape(error.message).text);
+    return status;
 }

@@ -2,6 +2,7 @@
 #define FPASSAY_COMMANDS_H
 
 #include "options.h"
+#include "saved_reports.h"
 
 typedef enum { EXIT_PASSED, EXIT_FAILED, EXIT_ERROR } exit_status;
 
@@ -9,9 +10,6 @@ typedef enum { EXIT_PASSED, EXIT_FAILED, EXIT_ERROR } exit_status;
 typedef exit_status command(const arguments *args, fpa_error *error);
 command run_formats, run_profiles, run_recipes, run_convert, run_diff, run_check, run_identify,
     run_bench, run_quantize, run_compare, run_gen, run_verify, run_report;
-
-/* Takes the reports of an earlier run out of the folder that --reports names. */
-bool clear_reports(const arguments *args, bool words_are_records, fpa_error *error);
 
 /* Whether the reports that the options ask for could be written, so that no run is made in vain. */
 bool can_write_reports(const arguments *args, fpa_error *error);
@@ -38,6 +36,8 @@ bool tolerances_have_recipe(const arguments *args, fpa_error *error);
 static inline exit_status status_of(bool succeeded) { return succeeded ? EXIT_PASSED : EXIT_ERROR; }
 
 static inline exit_status status_of_verdict(fpa_verdict verdict, fpa_error *error) {
+    if (verdict != FPA_PASS)
+        keep_reports();
     if (verdict == FPA_SKIPPED)
         return status_of(fpa_fail(error, "nothing was checked"));
     return verdict == FPA_PASS ? EXIT_PASSED : EXIT_FAILED;

@@ -1,9 +1,9 @@
 #include "commands.h"
 
+#include <fpassay/escape.h>
 #include <fpassay/gen.h>
 #include <fpassay/report.h>
 
-#include <signal.h>
 #include <string.h>
 
 static bool read_range(const char *text, const fpa_format *from, fpa_vector_set *set,
@@ -50,7 +50,7 @@ static bool write_pack(const arguments *args, const fpa_pack_request *request, c
     if (!(only_digests ? fpa_gen_digests : fpa_gen_pack)(path, request, &summary, error))
         return false;
     if (!is_piped)
-        fprintf(stderr, "%s: %s%s vectors of %zu conversion(s)\n", path,
+        fprintf(stderr, "%s: %s%s vectors of %zu conversion(s)\n", fpa_escape(path).text,
                 only_digests ? "the digests of " : "", fpa_count_text(summary.vectors).text,
                 summary.conversions);
     return true;
@@ -70,7 +70,6 @@ exit_status run_gen(const arguments *args, fpa_error *error) {
     if (!path || !(args->value[OPTION_ALL] || (is_one && !args->value[OPTION_DIGESTS])))
         return status_of(fpa_fail(error, "gen needs -o, with --all, --recipe, or --from and --to; "
                                          "--digests needs --all"));
-    signal(SIGXFSZ, SIG_IGN); /* so that a limit on file size is an error that we clean up after */
     if (args->value[OPTION_ALL])
         return status_of(write_pack(args, &request, path, error));
     uint64_t count;

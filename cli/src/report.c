@@ -25,7 +25,7 @@ static exit_status report_changes(const arguments *args, const fpa_changes *chan
     const char *path = args->value[OPTION_OUTPUT];
     if ((wants_text(args) && !fpa_changes_text(args->host->out, changes, error)) ||
         !save_json(args, fpa_changes_json, changes, error) ||
-        (path && !fpa_output_write(path, writer, changes, error)))
+        (path && !save_report(path, writer, changes, error)))
         return EXIT_ERROR;
     return fpa_changes_are_worse(changes) ? EXIT_FAILED : EXIT_PASSED;
 }

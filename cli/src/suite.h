@@ -35,6 +35,10 @@ const char *suite_text(suite *s, const char *format, ...) __attribute__((format(
 /* A path of the file's, as seen from the working folder, with its ${NAME}s filled in. */
 const char *suite_path(suite *s, const char *text, fpa_error *error);
 
+/* One of a kernel's values, with its ${NAME}s filled in, and as seen from the working folder if it
+ * is a path. */
+const char *suite_value(suite *s, const arguments *kernel, option_id option, fpa_error *error);
+
 /* Fills in each ${NAME} of a kernel's values, and makes its paths work from the working folder. */
 bool resolve_values(suite *s, arguments *args, fpa_error *error);
 

@@ -102,14 +102,17 @@ static bool is_path(option_id option, const char *value) {
     return option == OPTION_LIB || option == OPTION_PYTHON;
 }
 
+const char *suite_value(suite *s, const arguments *kernel, option_id option, fpa_error *error) {
+    const char *value = fill_in(s, kernel->value[option], kernel, error);
+    return value && is_path(option, value) ? from_folder(s, value, error) : value;
+}
+
 bool resolve_values(suite *s, arguments *args, fpa_error *error) {
     const arguments given = *args;
     for (option_id option = 0; option < OPTION_COUNT; option++) {
         if (!given.value[option])
             continue;
-        const char *value = fill_in(s, given.value[option], &given, error);
-        if (value && is_path(option, value))
-            value = from_folder(s, value, error);
+        const char *value = suite_value(s, &given, option, error);
         if (value && option == OPTION_CMD && *s->folder)
             value = run_in_folder(s, value, error);
         if (!value)

@@ -4,15 +4,27 @@
 
 #include <fpassay/error.h>
 
+#include <limits.h>
 #include <stdio.h>
 
 typedef bool fpa_writer(FILE *out, const void *content, fpa_error *error);
+
+/* Whether it is a pipe or a device. */
+bool fpa_output_is_stream(const char *path);
+
+/* The absolute path, free of links, that writing to `path` would fill once its folders were made.
+ * Sets errno on failure. */
+bool fpa_output_place(const char *path, char place[PATH_MAX]);
+
+/* FOLDER/NAME. Sets errno if that is too long. */
+bool fpa_path_in(const char *folder, const char *name, char path[PATH_MAX]);
 
 /* Whether `path` could be written, so that a long run is not started in vain. */
 bool fpa_output_probe(const char *path, fpa_error *error);
 
 /* Writes under a temporary name, then renames. A symbolic link is followed. "-" is standard
- * output; it, a pipe and a device are written directly. */
+ * output; it, a pipe and a device are written directly. The temporary file is among the
+ * unfinished ones of unfinished.h. */
 bool fpa_output_write(const char *path, fpa_writer *writer, const void *content, fpa_error *error);
 
 #endif

@@ -2,6 +2,7 @@
 #ifndef FPASSAY_REPORT_FILES_H
 #define FPASSAY_REPORT_FILES_H
 
+#include <fpassay/output_file.h>
 #include <fpassay/render.h>
 
 typedef enum {
@@ -16,6 +17,9 @@ typedef enum {
 /* By the extension, in any letter case. */
 bool fpa_form_of_path(const char *path, fpa_form *form, fpa_error *error);
 
+/* Its name in a folder of reports; NULL for text, which is not among them. */
+const char *fpa_form_file_name(fpa_form form);
+
 /* Each is NULL if it is not wanted. */
 typedef struct {
     const char *json;   /* whatever its extension */
@@ -23,16 +27,30 @@ typedef struct {
     const char *folder; /* for one file in each form but text */
 } fpa_report_files;
 
-/* Takes an earlier run's reports out of the folder, so that a run which ends in an error, or is
- * killed, leaves none to be taken for its own. A record among `inputs` stays; "-" might be any. */
-bool fpa_report_folder_clear(const char *folder, const char *const inputs[], size_t input_count,
-                             fpa_error *error);
+typedef struct {
+    char path[PATH_MAX];
+    fpa_form form;
+} fpa_report_target;
+
+typedef struct {
+    size_t count;
+    fpa_report_target items[FPA_FORM_COUNT + 2];
+} fpa_report_targets;
+
+/* `json` comes first. */
+bool fpa_report_files_list(const fpa_report_files *files, fpa_report_targets *all,
+                           fpa_error *error);
 
 /* Makes the folder, and tells whether every file could be written. */
 bool fpa_report_files_probe(const fpa_report_files *files, fpa_error *error);
 
-/* Writes as many as it can, and names each but `json` in `list`, which may be NULL. */
-bool fpa_report_files_write(const fpa_report_files *files, const fpa_results *results,
-                            const char *program, FILE *list, fpa_error *error);
+typedef struct {
+    fpa_form form;
+    const fpa_results *results;
+    const char *program;
+} fpa_report;
+
+/* Its content is an fpa_report. */
+fpa_writer fpa_report_write;
 
 #endif

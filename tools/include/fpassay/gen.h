@@ -21,7 +21,8 @@ typedef struct {
     uint64_t vectors;
 } fpa_pack_summary;
 
-/* The folder must be new, empty, or a pack with nothing else in it, which is then replaced. */
+/* The folder must be new, empty, or an unchanged pack with nothing else in it, which is then
+ * replaced. */
 bool fpa_gen_pack(const char *folder, const fpa_pack_request *request, fpa_pack_summary *summary,
                   fpa_error *error);
 

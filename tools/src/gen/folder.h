@@ -13,7 +13,7 @@ typedef struct {
     char final[PATH_MAX], temporary[PATH_MAX + 32];
 } pack_folder;
 
-/* Refuses a folder that holds anything but a pack. */
+/* Refuses a folder that holds anything but the unchanged files of a pack. */
 bool fpa_folder_begin(const char *path, pack_folder *folder, fpa_error *error);
 
 /* One or the other ends it; after a failed `finish`, abandon it. */

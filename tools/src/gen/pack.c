@@ -6,6 +6,7 @@
 #include <fpassay/digest.h>
 #include <fpassay/json.h>
 #include <fpassay/manifest.h>
+#include <fpassay/unfinished.h>
 
 #include <errno.h>
 #include <stdlib.h>
@@ -56,6 +57,8 @@ static member_path path_of(const packer *p, const member *m) {
 }
 
 static bool store(const packer *p, const member *m, fpa_error *error) {
+    if (p->folder)
+        fpa_unfinished_add(path_of(p, m).text);
     return p->folder ? fpa_output_write(path_of(p, m).text, write_and_digest, m, error)
                      : write_and_digest(NULL, m, error);
 }

@@ -1,0 +1,173 @@
+#include "named_files.h"
+
+#include "inputs.h"
+#include "own_reports.h"
+#include "saved_reports.h"
+
+#include <fpassay/report_files.h>
+
+#include <dirent.h>
+#include <string.h>
+
+typedef struct {
+    option_id option;
+    char path[PATH_MAX];  /* as it was given */
+    char place[PATH_MAX]; /* where that leads */
+    bool exists, is_report;
+    bool is_record; /* a report in JSON, which `report` could read */
+    bool stays;     /* it is being read, or may be */
+    struct stat status;
+} output;
+
+/* --json, -o with its scales, --write-baseline, and the folder with its reports and digests. */
+enum { MOST_OUTPUTS = 3 + SCALE_FILES + 2 + FPA_FORM_COUNT };
+
+typedef struct {
+    file_roles roles;
+    size_t word_count; /* of those that exist */
+    size_t count;
+    output items[MOST_OUTPUTS];
+    fpa_error *error;
+} outputs;
+
+/* Standard output, a pipe and a device are left out, since writing to them replaces nothing. So is
+ * a path that leads nowhere, which fails when it is written. */
+static void add_output(outputs *all, option_id option, const char *path, bool is_report,
+                       bool is_record) {
+    output *added = &all->items[all->count];
+    *added = (output){option, .is_report = is_report, .is_record = is_record};
+    if (!path || (strcmp(path, "-") == 0 && option != OPTION_REPORTS) ||
+        fpa_output_is_stream(path) || !fpa_output_place(path, added->place))
+        return;
+    snprintf(added->path, sizeof added->path, "%s", path);
+    added->exists = stat(added->place, &added->status) == 0;
+    all->count++;
+}
+
+static void add_folder(outputs *all, const char *folder) {
+    char path[PATH_MAX];
+    add_output(all, OPTION_REPORTS, folder, false, false);
+    for (fpa_form form = 0; form < FPA_FORM_COUNT; form++)
+        if (fpa_form_file_name(form) && fpa_path_in(folder, fpa_form_file_name(form), path))
+            add_output(all, OPTION_REPORTS, path, true, form == FPA_FORM_JSON);
+    if (fpa_path_in(folder, DIGESTS_NAME, path))
+        add_output(all, OPTION_REPORTS, path, false, false);
+}
+
+static void list_outputs(const arguments *args, outputs *all) {
+    const char *file = args->value[OPTION_OUTPUT];
+    const bool is_report = all->roles != WORDS_ARE_TENSORS && all->roles != WRITES_VECTORS;
+    fpa_form form;
+    fpa_error unused;
+    add_output(all, OPTION_JSON, args->value[OPTION_JSON], true, true);
+    add_output(all, OPTION_OUTPUT, file, is_report,
+               file && fpa_form_of_path(file, &form, &unused) && form == FPA_FORM_JSON);
+    add_output(all, OPTION_WRITE_BASELINE, args->value[OPTION_WRITE_BASELINE], false, false);
+    if (args->value[OPTION_REPORTS])
+        add_folder(all, args->value[OPTION_REPORTS]);
+    char path[PATH_MAX];
+    if (file && all->roles == WORDS_ARE_TENSORS && args->recipe)
+        for (int i = 0; i < (args->recipe->tensor ? SCALE_FILES : 1); i++)
+            if (scale_file_path(file, i, path))
+                add_output(all, OPTION_OUTPUT, path, false, false);
+}
+
+static bool are_distinct(const outputs *all) {
+    for (const output *b = all->items; b < all->items + all->count; b++)
+        for (const output *a = all->items; a < b; a++)
+            if (strcmp(a->place, b->place) == 0 ||
+                (a->exists && b->exists && is_same_file(&a->status, &b->status)))
+                return fpa_fail(
+                    all->error,
+                    "two %s would go to one file: '%.200s' of --%s and '%.200s' of --%s",
+                    a->is_report && b->is_report ? "reports" : "outputs", a->path,
+                    option_name(a->option), b->path, option_name(b->option));
+    return true;
+}
+
+/* Every file of a folder that is read is an input, but for a report that we left there. */
+static bool is_read_from(const char *path, const output *out) {
+    DIR *folder = S_ISREG(out->status.st_mode) ? opendir(path) : NULL;
+    if (!folder)
+        return false;
+    bool is_there = false;
+    struct stat status;
+    for (const struct dirent *entry; !is_there && (entry = readdir(folder));)
+        is_there = fstatat(dirfd(folder), entry->d_name, &status, 0) == 0 &&
+                   is_same_file(&status, &out->status);
+    closedir(folder);
+    return is_there && !(out->is_report && looks_like_a_report(out->place));
+}
+
+static bool count_word(const input *in, void *context) {
+    ((outputs *)context)->word_count += in->option == OPTION_COUNT;
+    return true;
+}
+
+static bool is_spared(const input *in, void *context) {
+    outputs *all = context;
+    const bool is_record = all->roles == WORDS_ARE_RECORDS && in->option == OPTION_COUNT;
+    for (output *out = all->items; out < all->items + all->count; out++) {
+        if (is_record && out->is_record && out->exists && S_ISFIFO(in->status.st_mode)) {
+            out->stays = true;
+            never_remove(out->place);
+        }
+        if (!out->exists || !(is_same_file(&in->status, &out->status) ||
+                              (S_ISDIR(in->status.st_mode) && is_read_from(in->path, out))))
+            continue;
+        if (in->option == OPTION_BASELINE && out->option == OPTION_WRITE_BASELINE)
+            continue;
+        /* `report FOLDER/results.json --reports FOLDER` writes the other three. */
+        if (is_record && all->word_count == 1 && out->is_record && out->option == OPTION_REPORTS) {
+            out->stays = true;
+            leave_unwritten(out->place);
+            continue;
+        }
+        return fpa_fail(all->error, "--%s: writing '%.150s' would replace %s '%.150s'%s%s",
+                        option_name(out->option), out->path,
+                        S_ISDIR(in->status.st_mode) ? "or add files in the input" : "the input",
+                        in->path, in->option == OPTION_COUNT ? "" : " of --",
+                        in->option == OPTION_COUNT ? "" : option_name(in->option));
+    }
+    return true;
+}
+
+static bool is_in_the_way(const output *out) {
+    return out->is_report && out->exists && S_ISREG(out->status.st_mode) && !out->stays;
+}
+
+/* The user named the folder, and not these files. */
+static bool folder_is_ours(const outputs *all) {
+    for (const output *out = all->items; out < all->items + all->count; out++)
+        if (out->option == OPTION_REPORTS && out->is_report && out->exists &&
+            S_ISREG(out->status.st_mode) && !is_left_unwritten(out->place) &&
+            !is_own_report(out->path, out->place))
+            return fpa_fail(all->error,
+                            "--reports: fpassay did not write '%.300s', or it has been changed "
+                            "since; move it, or name another folder",
+                            out->path);
+    return true;
+}
+
+static bool remove_earlier_reports(const outputs *all, const char *folder) {
+    bool are_removed = true, has_kept_any = false;
+    for (const output *out = all->items; out < all->items + all->count; out++) {
+        has_kept_any |= out->stays && out->exists && out->option == OPTION_REPORTS;
+        if (is_in_the_way(out) &&
+            (out->option == OPTION_REPORTS ||
+             (out->status.st_size > 0 && is_own_report(out->path, out->place))))
+            are_removed &= remove_earlier_report(out->place, all->error);
+    }
+    if (folder && are_removed && !has_kept_any)
+        remove_digests(folder);
+    return are_removed;
+}
+
+bool claim_outputs(const arguments *args, file_roles roles, suite *s, fpa_error *error) {
+    outputs all = {roles, .error = error};
+    list_outputs(args, &all);
+    return all.count == 0 ||
+           (visit_inputs(args, roles, NULL, count_word, &all) &&
+            visit_inputs(args, roles, s, is_spared, &all) && are_distinct(&all) &&
+            folder_is_ours(&all) && remove_earlier_reports(&all, args->value[OPTION_REPORTS]));
+}

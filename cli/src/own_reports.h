@@ -1,0 +1,23 @@
+/* Which files are reports that fpassay wrote. A `place` is what fpa_output_place gives. */
+#ifndef FPASSAY_OWN_REPORTS_H
+#define FPASSAY_OWN_REPORTS_H
+
+#include <fpassay/output_file.h>
+
+/* In a folder of --reports: the SHA-256 of each report, as sha256sum writes them. */
+#define DIGESTS_NAME ".fpassay.sha256"
+
+/* Whether it starts and ends as one of our reports does. */
+bool looks_like_a_report(const char *place);
+
+/* Whether it is empty, or is a report that nobody has changed: by its digest if its folder has one,
+ * and otherwise by its looks. */
+bool is_own_report(const char *path, const char *place);
+
+bool start_digests(const char *folder, fpa_error *error);
+void remove_digests(const char *folder);
+
+/* Records the digest of a report that has just been written, if its folder keeps digests. */
+bool add_digest(const char *path, fpa_error *error);
+
+#endif

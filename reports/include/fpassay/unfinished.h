@@ -1,0 +1,15 @@
+/* Files and folders that are removed if a signal ends the process. */
+#ifndef FPASSAY_UNFINISHED_H
+#define FPASSAY_UNFINISHED_H
+
+/* For a program's main: handles the signals that would end it, and still ends by them. One that is
+ * ignored or handled stays so. Until it is called, the other two do nothing. Not thread-safe. */
+void fpa_unfinished_handle_signals(void);
+
+/* The last to be added is the first to be removed, so add a folder before its files. */
+void fpa_unfinished_add(const char *path);
+
+/* Forgets the path, and all that is under it. */
+void fpa_unfinished_forget(const char *path);
+
+#endif
