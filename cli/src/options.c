@@ -1,4 +1,5 @@
 #include "options.h"
+#include "saved_reports.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -135,6 +136,8 @@ static bool read_option(int argc, char **argv, option_set taken, arguments *args
     if (id < 0 || id >= OPTION_COUNT || !(taken & TAKES(id)) ||
         (found != 'o' && (int)strlen(options[id].name) != length - 2))
         return refuse_option(argv[0], word, taken, error);
+    /* After `--lib $UNSET`, the next word is an option, and may name reports to remove. */
+    optind -= options[id].value && optarg == argv[optind - 1] && strncmp(optarg, "--", 2) == 0;
     if (args->value[id])
         return fpa_fail(error, "--%s is given twice", options[id].name);
     if (options[id].value && (!*optarg || strncmp(optarg, "--", 2) == 0))
@@ -223,5 +226,5 @@ bool can_write_json(const arguments *args, fpa_error *error) {
 
 bool save_json(const arguments *args, fpa_writer *writer, const void *content, fpa_error *error) {
     const char *path = args->value[OPTION_JSON];
-    return !path || fpa_output_write(path, writer, content, error);
+    return !path || save_report(path, writer, content, error);
 }
