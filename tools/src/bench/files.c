@@ -3,6 +3,7 @@
 #include <fpassay/gen.h>
 #include <fpassay/json.h>
 #include <fpassay/report.h>
+#include <fpassay/unfinished.h>
 #include <fpassay/verify.h>
 
 #include <errno.h>
@@ -101,10 +102,13 @@ bool fpa_file_bench_run(const fpa_conversion *conversion, uint64_t lines, fpa_fi
     if (!mkdtemp(folder))
         return fpa_fail(error, "cannot make '%.300s': %s", folder, strerror(errno));
     snprintf(path, sizeof path, "%s/lines.txt", folder);
+    fpa_unfinished_add(folder);
+    fpa_unfinished_add(path);
     *bench = (fpa_file_bench){.conversion = *conversion};
     const bool ran =
         time_size(path, lines, bench, error) && time_size(path, LARGER_BY * lines, bench, error);
     rmdir(folder);
+    fpa_unfinished_forget(folder);
     return ran;
 }
 
