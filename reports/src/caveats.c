@@ -1,12 +1,13 @@
 /* Where a run was made, and what its verdict does not cover. */
 #include "wording.h"
 
+#include <fpassay/escape.h>
 #include <fpassay/json.h>
 #include <fpassay/saved.h>
 
 static void write_fact(FILE *out, const char *before, const char *fact) {
     if (*fact)
-        fprintf(out, "%s%s", before, fact);
+        fprintf(out, "%s%s", before, fpa_escape(fact).text);
 }
 
 static void write_machines(FILE *out, const fpa_results *results, bool has_features) {
@@ -17,7 +18,7 @@ static void write_machines(FILE *out, const fpa_results *results, bool has_featu
         fputs("Machine", out);
         if (results->other_machine_count > 0)
             fprintf(out, " %zu", i + 1);
-        fprintf(out, ": %s", m->cpu[0] ? m->cpu : "unknown CPU");
+        fprintf(out, ": %s", fpa_escape(m->cpu[0] ? m->cpu : "unknown CPU").text);
         write_fact(out, ", ", m->architecture);
         write_fact(out, ", emulated by ", m->emulator);
         if (m->cores > 0)
@@ -99,7 +100,7 @@ static void write_wholeness(FILE *out, const fpa_results *results) {
     const fpa_run_facts *run = &results->run;
     fpa_error unused;
     if (run->shortfall[0])
-        fprintf(out, "This is not a whole run: %s.\n", run->shortfall);
+        fprintf(out, "This is not a whole run: %s.\n", fpa_escape(run->shortfall).text);
     else if (run->was_interrupted)
         fputs("The run was interrupted.\n", out);
     if (run->shards > 1)
@@ -130,7 +131,8 @@ static void write_emulators(FILE *out, const fpa_results *results, size_t emulat
     for (size_t i = 0; i < results->count; i++) {
         const fpa_check *check = &results->checks[i];
         if (emulator_of(check) && fpa_is_first(results, check, has_same_emulator))
-            fprintf(out, "%s%s", before, check->subject.emulator), before = " and ";
+            fprintf(out, "%s%s", before, fpa_escape(check->subject.emulator).text),
+                before = " and ";
     }
     fputs(", not run on real hardware.\n", out);
 }
@@ -161,10 +163,11 @@ static void write_machine_caveats(FILE *out, const fpa_results *results, bool to
         if (results->other_machine_count > 0)
             snprintf(name, sizeof name, "machine %zu", i + 1);
         if (m->emulator[0] && !told_of_emulation)
-            fprintf(out, "It was not real hardware: %s is emulated by %s.\n", name, m->emulator);
+            fprintf(out, "It was not real hardware: %s is emulated by %s.\n", name,
+                    fpa_escape(m->emulator).text);
         if (untested.text[0] && !is_of_one_conversion(results))
             fprintf(out, "Conversion features of %s that went untested: %s.\n", name,
-                    untested.text);
+                    fpa_escape(untested.text).text);
     }
 }
 

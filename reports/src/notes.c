@@ -1,6 +1,8 @@
 /* What a reader should know beside the failures: skips, known deviations and coverage. */
 #include "wording.h"
 
+#include <fpassay/escape.h>
+
 #include <inttypes.h>
 
 enum { MOST_LISTED = 20 };
@@ -90,7 +92,7 @@ static void write_skips(FILE *out, const fpa_results *results) {
         for (const fpa_check *check = first; check < end; check++)
             if (share_a_skip(first, check) && fpa_is_first(results, check, is_same_skip))
                 fprintf(out, "%s%s", check == first ? "SKIP  " : ", ", fpa_check_label(check).text);
-        fprintf(out, ": %s\n", first->subject.unavailable);
+        fprintf(out, ": %s\n", fpa_escape(first->subject.unavailable).text);
     }
 }
 
@@ -185,7 +187,7 @@ static void write_inputs(FILE *out, const fpa_settings *settings, unsigned level
     if (settings->has_input)
         fputs("One chosen input", out);
     else if (settings->pack)
-        fprintf(out, "Pack %s", settings->pack);
+        fprintf(out, "Pack %s", fpa_escape(settings->pack).text);
     else if (is_recorded)
         fputs("Recorded results", out);
     else
