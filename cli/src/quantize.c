@@ -1,6 +1,7 @@
 #include "commands.h"
 #include "tensor_options.h"
 
+#include <fpassay/escape.h>
 #include <fpassay/report.h>
 
 exit_status run_quantize(const arguments *args, fpa_error *error) {
@@ -15,7 +16,7 @@ exit_status run_quantize(const arguments *args, fpa_error *error) {
     if (!fpa_quantize_file(args->words[0], output, &options, &summary, error))
         return EXIT_ERROR;
     fprintf(args->host->out, "%s: %zu tensor(s) of %s elements converted by %s, %zu copied\n",
-            output, summary.converted, fpa_count_text(summary.elements).text,
+            fpa_escape(output).text, summary.converted, fpa_count_text(summary.elements).text,
             summary.used_oracle ? "the oracle" : "our kernels", summary.copied);
     return EXIT_PASSED;
 }

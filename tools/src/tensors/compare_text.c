@@ -1,6 +1,7 @@
 /* A comparison as text. */
 #include "verdict.h"
 
+#include <fpassay/escape.h>
 #include <fpassay/report.h>
 #include <fpassay/summary.h>
 
@@ -53,11 +54,11 @@ void fpa_tensor_findings_text(FILE *out, const fpa_tensor_result *tensor, bool i
 static void write_tensor(FILE *out, const fpa_tensor_result *tensor, bool is_pair) {
     const fpa_verdict verdict = fpa_tensor_verdict(tensor);
     fprintf(out, "%s  %s %s  ", verdict == FPA_SKIPPED ? "SKIP" : fpa_headline(verdict),
-            tensor->name, fpa_shape_text(&tensor->shape).text);
+            fpa_escape(tensor->name).text, fpa_shape_text(&tensor->shape).text);
     if (tensor->role != FPA_TENSOR_CONVERTED)
         fputs(tensor->role == FPA_TENSOR_COPIED ? "copied" : "not compared", out);
     else if (is_pair)
-        fputs(tensor->conversion.block.recipe->name, out);
+        fputs(fpa_escape(tensor->conversion.block.recipe->name).text, out);
     else
         fpa_write_conversion(out, &tensor->conversion);
     fprintf(out, "%s%s\n", tensor->note.message[0] ? ": " : "", tensor->note.message);
