@@ -3,6 +3,7 @@
 #include "../diagnosis/site.h"
 #include "collect.h"
 
+#include <fpassay/escape.h>
 #include <fpassay/json.h>
 #include <fpassay/json_file.h>
 #include <fpassay/output_file.h>
@@ -97,12 +98,13 @@ static bool record_check(draft *out, const fpa_check *check, fpa_error *error) {
         why || (fpa_collect_deviations(out->baseline, known, is_exhaustive, &found, &why, error) &&
                 (why || put_entries(out, known, &found, is_exhaustive, error)));
     if (why)
-        fprintf(out->notes, "%s, %s: not recorded: %s\n", known->kernel, known->conversion_text,
-                why);
+        fprintf(out->notes, "%s, %s: not recorded: %s\n", fpa_escape(known->kernel).text,
+                known->conversion_text, why);
     else if (recorded && !is_exhaustive && found.count > 0)
-        fprintf(
-            out->notes, "%s, %s: only %s inputs were tried, so a run with others may find more\n",
-            known->kernel, known->conversion_text, fpa_count_text(fpa_check_inputs(check)).text);
+        fprintf(out->notes,
+                "%s, %s: only %s inputs were tried, so a run with others may find more\n",
+                fpa_escape(known->kernel).text, known->conversion_text,
+                fpa_count_text(fpa_check_inputs(check)).text);
     free(found.items);
     return recorded;
 }
@@ -170,7 +172,7 @@ bool fpa_baseline_write(fpa_baseline *b, const fpa_results *results, FILE *notes
               fpa_output_write(b->new_path, write_file, out.entries, error);
     if (written)
         fprintf(notes, "wrote %s: deviations: %zu; with a reason still to be given: %zu\n",
-                b->new_path, json_array_size(out.entries), unexplained);
+                fpa_escape(b->new_path).text, json_array_size(out.entries), unexplained);
     json_decref(out.entries);
     return written || fpa_fail(error, "%.200s was not written: %s", b->new_path, error->message);
 }

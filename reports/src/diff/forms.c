@@ -4,19 +4,21 @@
 #include "../record/record.h"
 #include "../render/draft.h"
 
+#include <fpassay/escape.h>
 #include <fpassay/report_files.h>
 
 enum { FORMAT_VERSION = 1, MOST_OF_A_GROUP = 3, MOST_GROUPS = 20, MOST_OF_A_BLOCK = 20000 };
 
 static void write_value(FILE *out, const json_t *value) {
     if (json_is_string(value) && json_string_length(value) > 0)
-        fputs(json_string_value(value), out);
+        fputs(fpa_escape(json_string_value(value)).text, out);
     else if (json_is_number(value) || json_is_boolean(value))
         json_dumpf(value, out, JSON_ENCODE_ANY | JSON_REAL_PRECISION(15));
     else if (json_array_size(value) == 0)
         fputs("none", out);
     for (size_t i = 0; i < json_array_size(value); i++)
-        fprintf(out, "%s%s", i ? " " : "", json_string_value(json_array_get(value, i)));
+        fprintf(out, "%s%s", i ? " " : "",
+                fpa_escape(json_string_value(json_array_get(value, i))).text);
 }
 
 static bool has_word(const char *list, const char *word, size_t length) {
@@ -39,8 +41,10 @@ static void write_facts(FILE *out, const fpa_changes *all) {
         const json_t *old = json_object_get(fact, "old"), *new = json_object_get(fact, "new");
         fprintf(out, "  %s:", key);
         if (strstr(key, "features") && json_is_string(old) && json_is_string(new)) {
-            write_words_beyond(out, '-', json_string_value(old), json_string_value(new));
-            write_words_beyond(out, '+', json_string_value(new), json_string_value(old));
+            const fpa_escaped before = fpa_escape(json_string_value(old));
+            const fpa_escaped after = fpa_escape(json_string_value(new));
+            write_words_beyond(out, '-', before.text, after.text);
+            write_words_beyond(out, '+', after.text, before.text);
         } else {
             fputc(' ', out);
             write_value(out, old);
@@ -53,7 +57,7 @@ static void write_facts(FILE *out, const fpa_changes *all) {
 
 static void write_sides(FILE *out, const fpa_changes *all) {
     for (int side = 0; side < 2; side++) {
-        fprintf(out, "%s  %s  ", side ? "NEW" : "OLD", all->paths[side]);
+        fprintf(out, "%s  %s  ", side ? "NEW" : "OLD", fpa_escape(all->paths[side]).text);
         fpa_write_verdict(out, &all->runs[side]);
     }
     write_facts(out, all);
@@ -67,7 +71,7 @@ static void write_group(FILE *out, const change *first, const change *end) {
     for (const change *c = first; c < end && c < first + MOST_OF_A_GROUP; c++)
         fprintf(out, "%s%s%s%s\n", count > 1 ? "    " : "  ",
                 fpa_conversion_label(&check_of(c)->conversion).text, c->detail[0] ? ": " : "",
-                c->detail);
+                fpa_escape(c->detail).text);
     if (count > MOST_OF_A_GROUP)
         fprintf(out, "    and %s more\n", fpa_count_text(count - MOST_OF_A_GROUP).text);
 }
