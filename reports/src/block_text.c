@@ -1,13 +1,16 @@
 /* Block conversions and their wrong results, for a reader. */
 #include "wording.h"
 
+#include <fpassay/escape.h>
+
 #include <inttypes.h>
 
 void fpa_write_block_conversion(FILE *out, const fpa_conversion *c) {
     const fpa_blocking *b = &c->block;
     const fpa_recipe *r = b->recipe;
-    fprintf(out, "%s -> %s", b->dequantizes ? r->name : c->from.name,
-            b->dequantizes ? c->to.name : r->name);
+    const fpa_escaped name = fpa_escape(r->name);
+    fprintf(out, "%s -> %s", b->dequantizes ? name.text : c->from.name,
+            b->dequantizes ? c->to.name : name.text);
     if (!r->scale && !b->dequantizes)
         fprintf(out, " %s", fpa_scale_rule_names[b->rule]);
     if (b->rows != r->block_rows || b->cols != r->block_cols)

@@ -1,6 +1,8 @@
 /* One failing check, for a reader. */
 #include "wording.h"
 
+#include <fpassay/escape.h>
+
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -22,7 +24,7 @@ static void write_mismatches(FILE *out, const fpa_check *check, fpa_stage index)
         fprintf(out, "; %s with no rank distance", fpa_count_text(tally->unranked).text);
     if ((index >= FPA_STAGE_SHUFFLED || check->recording.file) && check->stages[index].finding &&
         check->stages[index].finding->wrong.count > 0)
-        fprintf(out, "; first %s", check->stages[index].finding->setting);
+        fprintf(out, "; first %s", fpa_escape(check->stages[index].finding->setting).text);
     fputc('\n', out);
 }
 
@@ -53,7 +55,8 @@ static void write_problems(FILE *out, const fpa_check *check, fpa_stage first, f
         fprintf(out, "  %s", fpa_stage_names[shown]);
         if (others > 0)
             fprintf(out, " and %d more", others);
-        fprintf(out, ": %s%s%s\n", problem_of(check, i), *setting ? " " : "", setting);
+        fprintf(out, ": %s%s%s\n", fpa_escape(problem_of(check, i)).text, *setting ? " " : "",
+                fpa_escape(setting).text);
     }
 }
 
@@ -89,7 +92,7 @@ static void write_causes(FILE *out, const fpa_conversion *c, const fpa_diagnosis
         fprintf(out, "  %s", fpa_fault_id(cause->fault));
         if (cause->share.count > 0)
             fprintf(out, " (%s)", fpa_count_text(cause->share.count).text);
-        fprintf(out, ": %s\n", cause->evidence);
+        fprintf(out, ": %s\n", fpa_escape(cause->evidence).text);
         if (c->block.recipe && cause->fault == FPA_SPECIAL_BLOCK) {
             write_special_blocks(out, c, d);
         } else if (c->block.recipe && cause->share.count > 0) {
@@ -133,9 +136,10 @@ static void write_block_mismatches(FILE *out, const fpa_check *check) {
     const fpa_stage first = fpa_check_main_stage(check);
     const fpa_finding *finding = check->stages[first].finding;
     if (finding && check->recording.file)
-        fprintf(out, "\n  first %s", finding->setting);
+        fprintf(out, "\n  first %s", fpa_escape(finding->setting).text);
     else if (finding && first >= FPA_STAGE_SHUFFLED)
-        fprintf(out, "\n  first in the stage %s, %s", fpa_stage_names[first], finding->setting);
+        fprintf(out, "\n  first in the stage %s, %s", fpa_stage_names[first],
+                fpa_escape(finding->setting).text);
     fputc('\n', out);
 }
 
@@ -144,7 +148,9 @@ void fpa_write_failure_details(FILE *out, const fpa_check *check) {
     const fpa_stage main_stage = fpa_check_main_stage(check);
     if (fpa_lacks_required(check))
         fprintf(out, "  It is required, but was skipped: %s\n",
-                check->subject.unavailable ? check->subject.unavailable : "nothing was tried");
+                fpa_escape(check->subject.unavailable ? check->subject.unavailable
+                                                      : "nothing was tried")
+                    .text);
     if (check->stages[main_stage].tally.mismatches > 0 && has_blocks)
         write_block_mismatches(out, check);
     else if (check->stages[main_stage].tally.mismatches > 0)
@@ -163,7 +169,7 @@ void fpa_write_failure_details(FILE *out, const fpa_check *check) {
             continue;
         fprintf(out, "  %s: ", fpa_stage_names[i]);
         fpa_write_example(out, &check->conversion, &finding->wrong.items[0]);
-        fprintf(out, ", %s\n", finding->setting);
+        fprintf(out, ", %s\n", fpa_escape(finding->setting).text);
         if (main_stage > FPA_STAGE_SWEEP || i != FPA_STAGE_SHUFFLED)
             break;
     }

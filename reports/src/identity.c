@@ -1,3 +1,4 @@
+#include <fpassay/escape.h>
 #include <fpassay/identity.h>
 #include <fpassay/json.h>
 
@@ -13,7 +14,7 @@ bool fpa_is_identified(const fpa_identity *id) {
 
 static void write_blocking(FILE *out, const fpa_conversion *c, const char *rounding) {
     const fpa_blocking *b = &c->block;
-    fprintf(out, "  recipe      %s\n", b->recipe->name);
+    fprintf(out, "  recipe      %s\n", fpa_escape(b->recipe->name).text);
     if (!b->recipe->scale && !b->dequantizes)
         fprintf(out, "  scale rule  %s\n", fpa_scale_rule_names[b->rule]);
     if (!b->dequantizes)
@@ -67,11 +68,11 @@ static void write_best(FILE *out, const fpa_identity *id) {
 
 void fpa_identity_text(FILE *out, const fpa_identity *id, const char *program) {
     if (id->match_count == 0) {
-        fprintf(out, "%s %s\n", id->subject.name, id->problem);
+        fprintf(out, "%s %s\n", fpa_escape(id->subject.name).text, fpa_escape(id->problem).text);
         return;
     }
     const fpa_match *best = id->matches;
-    fprintf(out, "%s %s\n", id->subject.name,
+    fprintf(out, "%s %s\n", fpa_escape(id->subject.name).text,
             !fpa_is_identified(id) ? "is like no conversion that was tried"
             : best->mismatches     ? "is closest to:"
                                    : "behaves as:");

@@ -1,6 +1,8 @@
 /* Sums over checks, and the names that a check goes by. */
 #include "wording.h"
 
+#include <fpassay/escape.h>
+
 void fpa_totals_add(fpa_totals *sum, const fpa_check *check) {
     const fpa_tally tally = fpa_check_tally(check);
     const bool exhaustive = fpa_check_is_exhaustive(check), ran = fpa_check_ran(check);
@@ -55,8 +57,10 @@ fpa_label fpa_check_label(const fpa_check *check) {
     char machine[32] = "";
     if (machine_named(check) > 0)
         snprintf(machine, sizeof machine, " on machine %u", check->machine + 1);
+    char name[460];
+    fpa_escape_into(name, sizeof name, s->name);
     fpa_label label;
-    snprintf(label.text, sizeof label.text, "%.460s%s%s", s->name,
+    snprintf(label.text, sizeof label.text, "%s%s%s", name,
              s->emulator ? " (emulated)"
              : s->remote ? " (remote)"
                          : "",

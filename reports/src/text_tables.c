@@ -1,6 +1,8 @@
 /* The terminal's tables: format by instruction set, then a row for each other subject. */
 #include "wording.h"
 
+#include <fpassay/escape.h>
+
 enum { CELL_WIDTH = 22, COLUMNS_ACROSS = 4, MOST_COLUMNS = 8, WIDEST_PADDED = 44 };
 
 typedef enum { IN_MATRIX, AMONG_SUBJECTS, AMONG_INSTRUCTIONS } table;
@@ -62,7 +64,8 @@ static void widen(int *width, const char *text) {
 /* The heading if `format` is NULL. */
 static void write_band_row(FILE *out, const layout *l, size_t first, const fpa_check *format,
                            int width) {
-    int padding = width - fprintf(out, "%s", format ? fpa_check_row(format) : "format");
+    int padding =
+        width - fprintf(out, "%s", fpa_escape(format ? fpa_check_row(format) : "format").text);
     for (size_t i = first; i < l->column_count && i < first + COLUMNS_ACROSS; i++) {
         const fpa_label label = fpa_check_label(l->columns[i]);
         const fpa_text cell = format ? result_text(l, l->columns[i], format) : (fpa_text){""};
@@ -123,7 +126,7 @@ static void write_list_row(FILE *out, table which, const int widths[3],
                            const char *const cells[4]) {
     fprintf(out, "%-*s  ", widths[0], cells[0]);
     if (which == AMONG_INSTRUCTIONS)
-        fprintf(out, "%-*s  ", widths[1], cells[1]);
+        fprintf(out, "%-*s  ", widths[1], fpa_escape(cells[1]).text);
     fprintf(out, "%-*s  %s\n", widths[2], cells[2], cells[3]);
 }
 

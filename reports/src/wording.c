@@ -1,5 +1,7 @@
 #include "wording.h"
 
+#include <fpassay/escape.h>
+
 #include <inttypes.h>
 #include <string.h>
 
@@ -37,7 +39,7 @@ void fpa_write_conversion(FILE *out, const fpa_conversion *c) {
     if (c->fixes_nan)
         fprintf(out, " nan=%s", fpa_code_text(&c->to, c->nan_code).text);
     if (c->profile)
-        fprintf(out, " profile=%s", c->profile);
+        fprintf(out, " profile=%s", fpa_escape(c->profile).text);
     fprintf(out, "%s%s%s%s", c->packed ? " packed" : "", c->qdq ? " qdq" : "",
             c->faithful ? " faithful" : "", c->has_flags ? " flags" : "");
 }

@@ -2,6 +2,7 @@
 #include "parts.h"
 
 #include <fpassay/codes.h>
+#include <fpassay/escape.h>
 #include <fpassay/report.h>
 
 #include <inttypes.h>
@@ -165,7 +166,8 @@ static bool account_for_entries(const fpa_baseline *b, const char *const *kernel
         if (!explain_unmatched(b, &b->entries[i], kernels, &why))
             return fpa_fail(error, "deviation %zu: %s", i + 1, why.message);
         if (notes && why.message[0])
-            fprintf(notes, "%s: deviation %zu is not used: %s\n", b->path, i + 1, why.message);
+            fprintf(notes, "%s: deviation %zu is not used: %s\n", fpa_escape(b->path).text, i + 1,
+                    why.message);
     }
     return true;
 }

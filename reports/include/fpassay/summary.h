@@ -1,5 +1,5 @@
-/* The sums and the wording that every form of a report shares. Users' names come out as they are,
- * so a form that has markup must escape the text. */
+/* The sums and the wording that every form of a report shares. Users' names come out with their
+ * control characters escaped; a form that has markup must escape that too. */
 #ifndef FPASSAY_SUMMARY_H
 #define FPASSAY_SUMMARY_H
 
