@@ -104,6 +104,17 @@ static bool count_word(const input *in, void *context) {
     return true;
 }
 
+static bool refuse(const outputs *all, const output *out, const input *in) {
+    const bool is_word = in->option == OPTION_COUNT;
+    const bool is_source = is_word && all->roles == WORDS_ARE_TENSORS && !out->is_report;
+    const char *harm = S_ISDIR(in->status.st_mode) ? "change the input folder"
+                       : is_source                 ? "replace the source"
+                                                   : "replace the input";
+    return fpa_fail(all->error, "--%s: writing '%.150s' would %s '%.150s'%s%s",
+                    option_name(out->option), out->path, harm, in->path, is_word ? "" : " of --",
+                    is_word ? "" : option_name(in->option));
+}
+
 static bool is_spared(const input *in, void *context) {
     outputs *all = context;
     const bool is_record = all->roles == WORDS_ARE_RECORDS && in->option == OPTION_COUNT;
@@ -123,11 +134,7 @@ static bool is_spared(const input *in, void *context) {
             leave_unwritten(out->place);
             continue;
         }
-        return fpa_fail(all->error, "--%s: writing '%.150s' would replace %s '%.150s'%s%s",
-                        option_name(out->option), out->path,
-                        S_ISDIR(in->status.st_mode) ? "or add files in the input" : "the input",
-                        in->path, in->option == OPTION_COUNT ? "" : " of --",
-                        in->option == OPTION_COUNT ? "" : option_name(in->option));
+        return refuse(all, out, in);
     }
     return true;
 }
@@ -136,12 +143,27 @@ static bool is_in_the_way(const output *out) {
     return out->is_report && out->exists && S_ISREG(out->status.st_mode) && !out->stays;
 }
 
+static bool is_replaced_in_folder(const output *out) {
+    return out->option == OPTION_REPORTS && out->is_report && out->exists &&
+           S_ISREG(out->status.st_mode) && !is_left_unwritten(out->place);
+}
+
+/* Without digests, an edit in the middle of a report shows only in its time: a run writes all of
+ * its reports within moments. */
+static bool is_later_than_the_others(const outputs *all, const output *report) {
+    enum { MOST_SECONDS_APART = 60 };
+    for (const output *other = all->items; other < all->items + all->count; other++)
+        if (is_replaced_in_folder(other) && other->status.st_size > 0 &&
+            report->status.st_mtime - other->status.st_mtime > MOST_SECONDS_APART)
+            return report->status.st_size > 0 && !has_digest(report->path);
+    return false;
+}
+
 /* The user named the folder, and not these files. */
 static bool folder_is_ours(const outputs *all) {
     for (const output *out = all->items; out < all->items + all->count; out++)
-        if (out->option == OPTION_REPORTS && out->is_report && out->exists &&
-            S_ISREG(out->status.st_mode) && !is_left_unwritten(out->place) &&
-            !is_own_report(out->path, out->place))
+        if (is_replaced_in_folder(out) &&
+            (!is_own_report(out->path, out->place) || is_later_than_the_others(all, out)))
             return fpa_fail(all->error,
                             "--reports: fpassay did not write '%.300s', or it has been changed "
                             "since; move it, or name another folder",

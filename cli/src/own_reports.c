@@ -82,6 +82,8 @@ static bool find_digest(const char *path, fpa_digest *digest) {
     return is_found;
 }
 
+bool has_digest(const char *path) { return find_digest(path, &(fpa_digest){""}); }
+
 bool is_own_report(const char *path, const char *place) {
     struct stat status;
     fpa_digest listed, found;

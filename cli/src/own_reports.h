@@ -14,6 +14,7 @@ bool looks_like_a_report(const char *place);
  * and otherwise by its looks. */
 bool is_own_report(const char *path, const char *place);
 
+bool has_digest(const char *path);
 bool start_digests(const char *folder, fpa_error *error);
 void remove_digests(const char *folder);
 
