@@ -7,6 +7,7 @@
 #include <fpassay/report_files.h>
 
 #include <dirent.h>
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct {
@@ -85,9 +86,15 @@ static bool are_distinct(const outputs *all) {
     return true;
 }
 
-/* Every file of a folder that is read is an input, but for a report that we left there. */
-static bool is_read_from(const char *path, const output *out) {
-    DIR *folder = S_ISREG(out->status.st_mode) ? opendir(path) : NULL;
+static bool lies_under(const char *path, const output *out) {
+    char folder[PATH_MAX];
+    const size_t length = realpath(path, folder) ? strlen(folder) : 0;
+    return length > 0 && strncmp(out->place, folder, length) == 0 && out->place[length] == '/';
+}
+
+/* By any link, wherever the file itself is. */
+static bool is_listed_in(const char *path, const output *out) {
+    DIR *folder = opendir(path);
     if (!folder)
         return false;
     bool is_there = false;
@@ -96,7 +103,15 @@ static bool is_read_from(const char *path, const output *out) {
         is_there = fstatat(dirfd(folder), entry->d_name, &status, 0) == 0 &&
                    is_same_file(&status, &out->status);
     closedir(folder);
-    return is_there && !(out->is_report && looks_like_a_report(out->place));
+    return is_there;
+}
+
+/* Every file of a folder that is read is an input, but for reports that we left there. */
+static bool is_read_from(const char *path, const output *out) {
+    if (!S_ISREG(out->status.st_mode) || !(lies_under(path, out) || is_listed_in(path, out)))
+        return false;
+    const bool is_digests = out->option == OPTION_REPORTS && !out->is_report;
+    return !(out->is_report ? looks_like_a_report(out->place) : is_digests);
 }
 
 static bool count_word(const input *in, void *context) {
