@@ -3,6 +3,7 @@
 #include "arena.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -14,7 +15,10 @@ bool fpa_is_own_chunk(size_t chunk) {
 
 static bool share_chunks(const long_array *a) {
     const int file = memfd_create("fpassay", MFD_CLOEXEC);
+    struct sigaction before; /* a limit on file size must not look like the subject's crash */
+    sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = SIG_IGN}, &before);
     bool mapped = file >= 0 && ftruncate(file, (off_t)a->chunk_size) == 0;
+    sigaction(SIGXFSZ, &before, NULL);
     for (size_t i = 0; mapped && i < a->chunks; i++)
         mapped = fpa_is_own_chunk(i) ||
                  mmap(a->codes.bytes + i * a->chunk_size, a->chunk_size, PROT_READ | PROT_WRITE,
