@@ -304,7 +304,7 @@ def test_no_report_outlives_a_wrong_call(words):
 def test_no_report_outlives_an_error_in_python():
     options = {"input": "0x3c", "array": "codes", "reports": "d"}
     assert fpassay.check(lambda x: x, "e5m2", "e5m2", **options)
-    with pytest.raises(fpassay.Error):
+    with pytest.raises(ValueError):
         fpassay.check(lambda x: x, "e5m2", "none", **options)
     assert not os.listdir("d")
 

@@ -403,7 +403,7 @@ def test_a_record_that_is_being_read_is_not_cleared_away():
     run(f"{OURS_ONCE} --reports out")
     assert shell("cat out/results.json | fpassay report - --reports out").returncode == 0
     run("report out/results.json absent.json --reports out", 2)
-    assert os.listdir("out") == ["results.json"]
+    assert sorted(os.listdir("out")) == [".fpassay.sha256", "results.json"]
 
 
 def test_python_takes_no_shard_for_a_pass():
