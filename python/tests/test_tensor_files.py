@@ -434,7 +434,8 @@ def test_a_tolerated_scale_does_not_excuse_its_elements():
         ("clash.safetensors", "two tensors would be named 'w_scale'"),
         ("vectors.safetensors", "nothing to convert"),
         ("m.safetensors --tensor-scale 2", "no tensor scale"),
-        ("q.safetensors", "quantised already"),
+        ("done.safetensors", "quantised already"),
+        ("q.safetensors", "would replace the source"),
     ],
 )
 def test_bad_input_is_refused_and_leaves_the_output_alone(words, cause):
@@ -449,6 +450,7 @@ def test_bad_input_is_refused_and_leaves_the_output_alone(words, cause):
     save_file({"w": noise(2, 2), "w_scale": noise(2)}, "clash.safetensors")
     save_file({"w": noise(2)}, "vectors.safetensors")
     run("quantize --recipe mxfp4 m.safetensors -o q.safetensors")
+    Path("done.safetensors").write_bytes(Path("q.safetensors").read_bytes())
     before = {path: path.read_bytes() for path in Path().iterdir()}
     assert cause in run(f"quantize --recipe mxfp4 {words} -o q.safetensors", 2)
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
