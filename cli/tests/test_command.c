@@ -35,7 +35,7 @@ static int run(const char *command) {
 #define COLUMNS(how)                                                                               \
     "fpassay check --from f16 --to e5m2 --flags --cmd \"${ODD%/*}/column_filter " how "\" "
 #define WIDENS(name) "fpassay check --from bf16 --to f32 --lib \"$ODD\" --symbol " name " "
-#define ON_LOAD "fpassay check --level quick --lib \"${ODD%/*}/librounds_up_on_load.so\" "
+#define ON_LOAD "fpassay check --lib \"${ODD%/*}/librounds_up_on_load.so\" "
 #define WORDS "--round sr-a --random-bits 1 --tininess before "
 
 // clang-format off
@@ -111,7 +111,7 @@ static const struct {
     {WIDENS("needs_16_bytes") "--level quick --align 16", 0, "offsets that --align rules out"},
     {ON_LOAD "--symbol narrow --from f64 --to f32 --input 0x3ff0000000000001", 1, "loading it changes the floating-point controls"},
     {ON_LOAD "--symbol narrow --from f64 --to f32 --input 0x3ff0000000000001 --round rup", 0, "PASS"},
-    {ON_LOAD "--symbol widen --from bf16 --to f32", 0, "PASS"},
+    {ON_LOAD "--symbol widen --from bf16 --to f32 --level quick", 0, "PASS"},
     {SAME "--cmd 'if [ \"$OMP_NUM_THREADS\" = 3 ]; then tr @ A; else cat; fi'", 1, "thread-dependence"},
     {"fpassay profiles", 0, "onnx-24"},
     {"d=$(mktemp); fpassay profiles cuda >$d; fpassay convert --profile $d --to e2m1 nan; rm $d", 0, "0x7  6"},

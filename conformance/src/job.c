@@ -99,6 +99,16 @@ static bool is_swept(const fpa_request *request, const fpa_conversion *c,
     return is_default(request, c) && is_fastest(request, subject);
 }
 
+/* Conversions whose arrays are laid out alike work out their indices alike. */
+static bool is_first_of_its_sizes(const fpa_request *request, const fpa_conversion *c) {
+    for (const fpa_conversion *other = request->conversions; other < c; other++)
+        if (fpa_input_bits(other) == fpa_input_bits(c) &&
+            fpa_result_bits(other) == fpa_result_bits(c) && other->block.rows == c->block.rows &&
+            other->block.cols == c->block.cols)
+            return false;
+    return true;
+}
+
 /* Unasked, only a subject that works on our arrays gets them: a copy would take tens of GB. */
 static bool gets_huge_calls(const fpa_request *request, const fpa_conversion *c,
                             const fpa_subject *subject) {
@@ -108,7 +118,8 @@ static bool gets_huge_calls(const fpa_request *request, const fpa_conversion *c,
         return request->settings.huge;
     if (request->settings.level < FPA_FULL)
         return facts->library && is_swept(request, c, subject);
-    return !fpa_is_among_many(request) || (is_default(request, c) && is_fastest(request, subject));
+    return !fpa_is_among_many(request) ||
+           (is_fastest(request, subject) && is_first_of_its_sizes(request, c));
 }
 
 static bool gets_large_calls(const fpa_request *request, const fpa_subject *subject) {

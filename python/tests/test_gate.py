@@ -277,8 +277,8 @@ def test_a_bad_suite_is_an_error(kernels, words):
 
 
 def test_mixed_levels_are_named_once():
-    words = suite(OURS | {"level": "quick"}, OURS | {"name": "more", "level": "full"})
-    assert "Level full (some checks at quick), seed 0x5eed, " in run(words).stdout
+    words = suite(OURS | {"level": "quick"}, OURS | {"name": "more", "level": "standard"})
+    assert "Level standard (some checks at quick), seed 0x5eed, " in run(words).stdout
 
 
 def test_an_option_overrides_the_suite_or_is_refused():

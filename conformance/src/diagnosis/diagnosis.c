@@ -149,8 +149,6 @@ static fpa_fault fault_in_first_try(const trial *t, const mistake *m, uint64_t i
 }
 
 static fpa_fault fault_in_retry(trial *t, const mistake *m) {
-    if (fpa_fault_of_stage(t->job->stage).fault)
-        return fpa_fault_of_stage(t->job->stage).fault;
     if (!t->known.tried_values)
         return FPA_UNEXPLAINED;
     const fpa_fault context = t->known.theory ? t->known.theory->context : FPA_NO_FAULT;
@@ -171,8 +169,10 @@ static verdict verdict_on(trial *t, const mistake *m, uint64_t input) {
     const fpa_example example = example_of(t, m, input);
     verdict v = {.at = fpa_site(&c->to, fpa_decode(&c->from, input))};
     v.group = fpa_group_of(c, &v.at, &example.want);
-    if (fpa_answer_allows(c, &example.want, m->got) ||
-        (c->has_flags && fpa_is_tolerated(t, fpa_answer_distance(c, &example.want, m->got))))
+    if (fpa_fault_of_stage(t->job->stage).fault)
+        v.fault = fpa_fault_of_stage(t->job->stage).fault;
+    else if (fpa_answer_allows(c, &example.want, m->got) ||
+             (c->has_flags && fpa_is_tolerated(t, fpa_answer_distance(c, &example.want, m->got))))
         v.fault = FPA_WRONG_FLAGS;
     else if (t->known.theory && t->known.theory->no_theory)
         v.fault = FPA_UNEXPLAINED;
