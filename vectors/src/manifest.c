@@ -103,6 +103,55 @@ bool fpa_pack_open(const char *folder, fpa_pack *pack, fpa_error *error) {
     return check_manifest(folder, error);
 }
 
+/* Other tools write a manifest.json too, and a fault in one of theirs is none of our business. */
+static bool may_list(const char *folder, const char *name) {
+    char path[PATH_MAX + sizeof FPA_MANIFEST_NAME], *text = NULL;
+    struct stat status;
+    size_t room = 0;
+    snprintf(path, sizeof path, "%s/" FPA_MANIFEST_NAME, folder);
+    const bool is_file = stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
+                         status.st_size <= FPA_LONGEST_MANIFEST;
+    FILE *in = is_file ? fopen(path, "r") : NULL;
+    const bool lists = in && getdelim(&text, &room, '\0', in) > 0 && strstr(text, name) &&
+                       strstr(text, "\"conversion\"") && strstr(text, "\"format_version\"");
+    if (in)
+        fclose(in);
+    free(text);
+    return lists;
+}
+
+static bool find_entry(const char *path, bool is_as_sent, json_t **entry, fpa_error *error) {
+    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+    char folder[PATH_MAX], *checked = NULL;
+    snprintf(folder, sizeof folder, "%.*s", slash ? (int)(slash - path) : 1, slash ? path : ".");
+    if (!may_list(folder, name))
+        return true;
+    json_t *manifest = fpa_manifest_load(folder, error);
+    const json_t *files = json_object_get(manifest, "files");
+    for (size_t i = 0; !*entry && i < json_array_size(files); i++) {
+        const char *listed = fpa_json_string(json_array_get(files, i), "file");
+        if (listed && strcmp(listed, name) == 0)
+            *entry = json_incref(json_array_get(files, i));
+    }
+    const bool is_sound =
+        manifest && (!*entry || !is_as_sent || check_file(folder, *entry, &checked, error) ||
+                     fpa_fail(error, "%.100s/" FPA_MANIFEST_NAME ": %s", folder, error->message));
+    free(checked);
+    json_decref(manifest);
+    return is_sound;
+}
+
+bool fpa_manifest_entry_of(const char *path, bool is_as_sent, json_t **entry, fpa_error *error) {
+    char target[PATH_MAX];
+    struct stat status;
+    *entry = NULL;
+    if (strcmp(path, "-") == 0 || lstat(path, &status) != 0)
+        return true;
+    return find_entry(path, is_as_sent, entry, error) &&
+           (*entry || !S_ISLNK(status.st_mode) || !realpath(path, target) ||
+            find_entry(target, is_as_sent, entry, error));
+}
+
 void fpa_pack_close(fpa_pack *pack) {
     for (size_t i = 0; i < pack->count; i++) {
         fpa_recipe_close(pack->entries[i].conversion.block.recipe);

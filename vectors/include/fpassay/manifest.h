@@ -28,6 +28,10 @@ typedef struct {
 bool fpa_pack_open(const char *folder, fpa_pack *pack, fpa_error *error);
 void fpa_pack_close(fpa_pack *pack);
 
+/* Sets `*entry` to what the manifest beside a file says of it, which the caller frees, or to NULL
+ * if no pack lists the file. With `is_as_sent`, a file that has changed since is an error. */
+bool fpa_manifest_entry_of(const char *path, bool is_as_sent, json_t **entry, fpa_error *error);
+
 /* The manifest alone, of this release's version. NULL with an error. */
 json_t *fpa_manifest_load(const char *folder, fpa_error *error);
 

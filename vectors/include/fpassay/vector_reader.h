@@ -1,5 +1,6 @@
-/* Reads vectors from hex text, $readmemh, CSV, JSON, .npy or safetensors, in constant memory.
- * docs/verify.md gives the forms and the limits. Every error names the file and the place. */
+/* Reads vectors from hex text, $readmemh, CSV, JSON, .npy, safetensors, a C header or a simulator's
+ * log, in constant memory. docs/verify.md gives the forms and the limits. Every error names the
+ * file and the place. */
 #ifndef FPASSAY_VECTOR_READER_H
 #define FPASSAY_VECTOR_READER_H
 
@@ -38,7 +39,14 @@ typedef struct fpa_vector_reader fpa_vector_reader;
 fpa_vector_reader *fpa_vector_reader_open(const char *path, const fpa_conversion *conversion,
                                           fpa_reading reading, fpa_error *error);
 
-/* The same, but its rows go on with the notes that say which other results are right. */
+/* The same in two steps, between which the header can be had. The caller closes the reader, even if
+ * the second fails. */
+fpa_vector_reader *fpa_vector_reader_peek(const char *path, fpa_error *error);
+bool fpa_vector_reader_start(fpa_vector_reader *reader, const fpa_conversion *conversion,
+                             fpa_reading reading, fpa_error *error);
+
+/* As fpa_vector_reader_open, but its rows go on with the notes that say which other results are
+ * right. */
 fpa_vector_reader *fpa_pack_reader_open(const fpa_pack_entry *entry, fpa_error *error);
 void fpa_vector_reader_close(fpa_vector_reader *reader); /* takes NULL */
 
@@ -53,9 +61,14 @@ size_t fpa_row_place(const fpa_conversion *conversion, fpa_column_id column);
 /* Whether the subject gives this column, and is not given it. */
 bool fpa_is_result_column(const fpa_conversion *conversion, fpa_column_id column);
 
-/* These hold once some rows have been read. The header is NULL if the file has none. */
+/* NULL if the file has none. JSON may add keys to it after the last vector. */
+json_t *fpa_vector_reader_header(const fpa_vector_reader *reader);
+
+/* These hold once some rows have been read. */
 bool fpa_vector_reader_has(const fpa_vector_reader *reader, fpa_column_id column);
-const json_t *fpa_vector_reader_header(const fpa_vector_reader *reader);
+bool fpa_vector_reader_has_names(const fpa_vector_reader *reader); /* for its columns */
+bool fpa_vector_reader_is_bare(
+    const fpa_vector_reader *reader); /* text that does not mark its base */
 uint64_t fpa_vector_reader_titles(const fpa_vector_reader *reader);
 
 /* "results.txt:12", or "results.npy, vector 12". */

@@ -48,9 +48,6 @@ static bool name_fields(fpa_vector_reader *r, fpa_error *error) {
             if (!fpa_add_field(r, id, index + i, error))
                 return false;
     }
-    const char *header = fpa_json_string(file->metadata, "fpassay_vectors");
-    if (header && !(r->header = json_loads(header, 0, NULL)))
-        return fpa_fail(error, "its metadata fpassay_vectors is not JSON");
     return fpa_settle_fields(r, error);
 }
 
@@ -81,11 +78,19 @@ static bool is_one_table(const fpa_vector_reader *r, const fpa_tensor_file *file
 
 static bool open_arrays(fpa_vector_reader *r, fpa_error *error) {
     arrays *a = r->state = calloc(1, sizeof *a);
-    const size_t size = fpa_codes_size(64, r->capacity * r->rows.width);
-    if (!a || !(a->bytes = malloc(size)))
+    if (!a)
         return fpa_fail(error, "out of memory");
     if (!(a->file = fpa_tensor_file_open(r->path, error)))
         return false;
+    const char *header = fpa_json_string(a->file->metadata, "fpassay_vectors");
+    return !header || (r->header = json_loads(header, 0, NULL)) ||
+           fpa_fail(error, "its metadata fpassay_vectors is not JSON");
+}
+
+static bool start_arrays(fpa_vector_reader *r, fpa_error *error) {
+    arrays *a = r->state;
+    if (!(a->bytes = malloc(fpa_codes_size(64, r->capacity * r->rows.width))))
+        return fpa_fail(error, "out of memory");
     const bool has_fields = is_one_table(r, a->file)
                                 ? use_tensor(r, a->file->tensors, error) &&
                                       fpa_lay_out_fields(r, codes_in(a->file->tensors), NULL, error)
@@ -121,4 +126,4 @@ static bool fill(fpa_vector_reader *r, fpa_error *error) {
     return true;
 }
 
-const source fpa_binary_source = {open_arrays, fill, close_arrays};
+const source fpa_binary_source = {open_arrays, start_arrays, fill, close_arrays};

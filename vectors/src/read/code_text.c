@@ -3,12 +3,48 @@
 
 #include <ctype.h>
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { SHORTEST_EXPONENT_FORM = 3 }; /* 1E5 */
+enum { MOST_LOOKED_AT = 1 << 14 };
 
 static const char decimal[] = "0123456789";
 static const char sheet_advice[] = "write codes with 0x, or import the columns as text";
+
+static const char hex_advice[] = "write each code in hex, as %h and %x do";
+
+static bool refuse_base(const field *f, const char *text, int size, const char *base,
+                        fpa_error *error) {
+    return fpa_fail(error, "%s %.*s is %s; %s", f->column->name, size, text, base, hex_advice);
+}
+
+/* "binary" for 8'b0101 or 0b01010, and so on; NULL for any other text. */
+static const char *marked_base(const field *f, const char *text, size_t size) {
+    const char *tick = text + strspn(text, decimal);
+    if (tick + 1 < text + size && *tick == '\'') {
+        const int letter = tick[1] | 0x20;
+        return letter == 'b'   ? "binary"
+               : letter == 'd' ? "decimal"
+               : letter == 'o' ? "octal"
+                               : NULL;
+    }
+    return size > 2 && size > (size_t)f->digits && text[0] == '0' && text[1] == 'b' &&
+                   strspn(text + 2, "01_") >= size - 2
+               ? "binary"
+               : NULL;
+}
+
+/* For digits that are too many for hex. NULL if they fit no other base either. */
+static const char *likely_base(const fpa_vector_reader *r, const field *f, const char *text,
+                               size_t size) {
+    if (r->spellings[f->column->id].has_letter || !r->spellings[f->column->id].has_bare)
+        return NULL;
+    if (strspn(text, "01_xXzZ") >= size && size > (size_t)f->digits + 1)
+        return "binary";
+    return strspn(text, decimal) >= size && !(strtoull(text, NULL, 10) & f->refused) ? "decimal"
+                                                                                     : NULL;
+}
 
 static bool refuse_width(const fpa_vector_reader *r, const field *f, const char *text, int size,
                          fpa_error *error) {
@@ -26,9 +62,33 @@ bool fpa_store_code(fpa_vector_reader *r, const field *f, uint64_t code, fpa_err
     return refuse_width(r, f, text, snprintf(text, sizeof text, "0x%" PRIx64, code), error);
 }
 
-/* 1E+05, 1.00E+05, 1,00E+05, 100000.0 or 100,000. */
-static bool is_sheet_number(const char *text, size_t size) {
-    return isdigit((unsigned char)*text) && strspn(text, "0123456789.,eE+-") >= size;
+static bool refuse_text(const fpa_vector_reader *r, const field *f, const char *text, size_t size,
+                        fpa_error *error) {
+    const int shown = size < 40 ? (int)size : 40;
+    const char *base = marked_base(f, text, size);
+    if (base)
+        return refuse_base(f, text, shown, base, error);
+    /* 1E+05, 1.00E+05, 1,00E+05, 100000.0, 100,000 or -56. */
+    if (!isdigit((unsigned char)text[*text == '-']) || strspn(text, "0123456789.,eE+-") < size)
+        return fpa_fail(error, "%s '%.*s' is not a hex code", f->column->name, shown, text);
+    if (!r->is_sheet || *text == '-')
+        return fpa_fail(error, "%s '%.*s' is a decimal number; write the bits of each code in hex",
+                        f->column->name, shown, text);
+    return fpa_fail(error,
+                    "%s '%.*s' is a code that a spreadsheet took for a number, or a decimal value "
+                    "in place of its bits; %s",
+                    f->column->name, shown, text, sheet_advice);
+}
+
+static bool suggest_cause(fpa_vector_reader *r, const field *f, const char *text, size_t size,
+                          fpa_error *error) {
+    fpa_note_letters(r);
+    const char *base = likely_base(r, f, text, size);
+    if (base)
+        return fpa_fail(error, "%s; the column looks %s: %s", error->message, base, hex_advice);
+    return r->is_by_position && r->count + r->rows.count == 0 && r->field_count > 1 &&
+           fpa_fail(error, "%s; if the columns come in another order, name them in a first row",
+                    error->message);
 }
 
 bool fpa_store_digits(fpa_vector_reader *r, const field *f, const char *text, size_t size,
@@ -42,12 +102,7 @@ bool fpa_store_digits(fpa_vector_reader *r, const field *f, const char *text, si
         if (*at == '_')
             continue;
         if (!is_unknown && !isxdigit((unsigned char)*at))
-            return is_sheet_number(text, size)
-                       ? fpa_fail(error,
-                                  "%s '%.*s' is a code that a spreadsheet took for a number; %s",
-                                  f->column->name, shown, text, sheet_advice)
-                       : fpa_fail(error, "%s '%.*s' is not a hex code", f->column->name, shown,
-                                  text);
+            return refuse_text(r, f, text, size, error);
         r->rows.is_unknown[r->rows.count] |= is_unknown;
         lost |= code >> 60;
         code = code << 4 | (uint64_t)(is_unknown ? 0 : *at <= '9' ? *at - '0' : letter - 'a' + 10);
@@ -55,7 +110,10 @@ bool fpa_store_digits(fpa_vector_reader *r, const field *f, const char *text, si
     }
     if (digits == 0)
         return fpa_fail(error, "%s is missing", f->column->name);
-    return lost ? refuse_width(r, f, text, shown, error) : fpa_store_code(r, f, code, error);
+    if (marked_base(f, text, size))
+        return refuse_text(r, f, text, size, error);
+    return (lost ? refuse_width(r, f, text, shown, error) : fpa_store_code(r, f, code, error)) ||
+           suggest_cause(r, f, text, size, error);
 }
 
 const char *fpa_past_prefix(const char *text) {
@@ -77,7 +135,7 @@ static void note_padding(fpa_vector_reader *r, const field *f, const char *text,
 /* Four digits 0x3f are either 003f or have an unknown digit. The rest of the file tells which. */
 bool fpa_store_text(fpa_vector_reader *r, const field *f, const char *text, fpa_error *error) {
     int word;
-    if (f->column->words)
+    if (f->column->words && fpa_past_prefix(text) == text) /* a C header has their numbers */
         return fpa_choice_parse(f->column->words, text, &word, error) &&
                fpa_store_code(r, f, (uint64_t)word, error);
     spelling *column = &r->spellings[f->column->id];
@@ -94,6 +152,16 @@ bool fpa_store_text(fpa_vector_reader *r, const field *f, const char *text, fpa_
         column->doubtful_prefix = r->place;
     }
     return fpa_store_digits(r, f, digits, size - (size_t)(digits - text), error);
+}
+
+void fpa_note_letters(fpa_vector_reader *r) {
+    for (size_t i = 0; i < r->rows.count && r->looked_at < MOST_LOOKED_AT; i++, r->looked_at++)
+        for (const field *f = r->fields; f < r->fields + r->field_count; f++) {
+            const uint64_t code = r->rows.codes[i * r->rows.width + f->at];
+            /* A digit above 9 has its top bit set, and one of the next two. */
+            if (f->column && code & (code << 1 | code << 2) & UINT64_C(0x8888888888888888))
+                r->spellings[f->column->id].has_letter = true;
+        }
 }
 
 bool fpa_check_spelling(fpa_vector_reader *r, fpa_error *error) {

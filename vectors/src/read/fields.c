@@ -164,6 +164,9 @@ bool fpa_settle_fields(fpa_vector_reader *r, fpa_error *error) {
     for (const fpa_column *c = needed.at; c < needed.at + needed.count; c++) {
         const fpa_reading without =
             fpa_is_result_column(r->conversion, c->id) ? FPA_READ_INPUTS : FPA_READ_RESULTS;
+        if (counts[c->id] == 0 && r->reading != without && c->id == FPA_COLUMN_FLAGS)
+            return fpa_fail(error, "there is no column 'flags'; the flags that were sent or asked "
+                                   "for must come back, after each result");
         if (counts[c->id] == 0 && r->reading != without && c->id != FPA_COLUMN_CLASS)
             return fpa_fail(error, "there is no column '%s'%s", c->name,
                             without == FPA_READ_RESULTS && r->reading == FPA_READ_PAIRS

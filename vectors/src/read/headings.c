@@ -6,6 +6,12 @@
 
 static const char code_letters[] = "0123456789abcdefABCDEFxXzZ_";
 
+bool fpa_starts_with_code(const char *line) {
+    const char *code = fpa_past_prefix(line + strspn(line, " \t\""));
+    const size_t size = strspn(code, code_letters);
+    return size > 0 && strchr(" \t,;\"\r\n", code[size]);
+}
+
 bool fpa_names_columns(const fpa_vector_reader *r, const cells *c) {
     size_t known = 0, index;
     bool has_input = false, has_result = false;

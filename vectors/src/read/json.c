@@ -8,6 +8,7 @@ enum { MOST_HEADER_KEYS = 64 };
 
 typedef struct {
     json_t *keys; /* of the first vector: for each, the index of its first field */
+    bool is_list; /* of vectors, with no object around it */
     bool has_ended;
 } walk;
 
@@ -85,6 +86,12 @@ static bool open_json(fpa_vector_reader *r, fpa_error *error) {
     r->place = 1;
     if (!(r->state = calloc(1, sizeof(walk))) || !(r->header = json_object()))
         return fpa_fail(error, "out of memory");
+    if (!pass_spaces(r, error))
+        return false;
+    if (*r->text.at == '[') {
+        ((walk *)r->state)->is_list = true;
+        return take_mark(r, "[", error);
+    }
     bool is_at_vectors = false;
     for (char mark = take_mark(r, "{", error); mark; mark = take_mark(r, ",}", error)) {
         if (mark == '}')
@@ -105,8 +112,8 @@ static void close_json(void *state) {
 
 static bool take_rest(fpa_vector_reader *r, fpa_error *error) {
     bool unused;
-    char mark;
-    while ((mark = take_mark(r, "},", error)) == ',')
+    char mark = ']';
+    while (!((walk *)r->state)->is_list && (mark = take_mark(r, "},", error)) == ',')
         if (!take_member(r, &unused, error))
             return false;
     return mark && pass_spaces(r, error) &&
@@ -164,7 +171,8 @@ static bool store_column(fpa_vector_reader *r, const field *f, const json_t *val
 static bool store_vector(fpa_vector_reader *r, json_t *vector, fpa_error *error) {
     const walk *w = r->state;
     if (!json_is_object(vector))
-        return fpa_fail(error, "a vector must be an object");
+        return fpa_fail(
+            error, "a vector must be an object, such as {\"input\": \"0x0\", \"result\": \"0x0\"}");
     if (!w->keys && !learn_keys(r, vector, error))
         return false;
     unsigned has = 0;
@@ -202,4 +210,4 @@ static bool fill(fpa_vector_reader *r, fpa_error *error) {
     return true;
 }
 
-const source fpa_json_source = {open_json, fill, close_json};
+const source fpa_json_source = {open_json, NULL, fill, close_json};

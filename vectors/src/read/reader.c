@@ -28,55 +28,85 @@ static bool blame_place(const fpa_vector_reader *r, fpa_error *error) {
                : fpa_fail(error, "%s: %s", fpa_vector_place(r, r->place).text, error->message);
 }
 
-static bool start(fpa_vector_reader *r, fpa_error *error) {
-    fpa_rows *rows = &r->rows;
-    rows->width = fpa_row_place(r->conversion, r->keeps_notes ? FPA_COLUMN_IDS : FPA_COLUMN_CLASS);
-    r->capacity = BATCH_CODES / rows->width + 1;
-    rows->codes = calloc(r->capacity * rows->width, sizeof *rows->codes);
-    rows->places = calloc(r->capacity, sizeof *rows->places);
-    rows->is_unknown = calloc(r->capacity, sizeof *rows->is_unknown);
-    if (!rows->codes || !rows->places || !rows->is_unknown)
-        return fpa_fail(error, "out of memory");
-    for (size_t i = 0; i < r->capacity && fpa_takes_words(r->conversion); i++)
-        rows->codes[i * rows->width + FPA_AT_RANDOM] = r->conversion->random.word;
-    fpa_know_columns(r);
+/* Unlike a title such as [INFO], a list goes on with a vector. */
+static bool is_json(const char *text) {
+    static const char spaces[] = " \t\r\n";
+    text += strspn(text, spaces);
+    if (*text != '[')
+        return *text == '{';
+    text += 1 + strspn(text + 1, spaces);
+    return *text == '{' || *text == '[';
+}
+
+static bool open_source(fpa_vector_reader *r, fpa_error *error) {
     fpa_file_kind kind;
     if (fpa_file_kind_of(r->path, &kind))
         r->source = &fpa_binary_source;
     else if (!fpa_window_open(&r->text, r->path, error))
         return false;
     else
-        r->source =
-            r->text.at[strspn(r->text.at, " \t\r\n")] == '{' ? &fpa_json_source : &fpa_text_source;
+        r->source = is_json(r->text.at) ? &fpa_json_source : &fpa_text_source;
     return r->source->open(r, error);
 }
 
-static fpa_vector_reader *open_reader(const fpa_vector_reader *like, const char *allowed,
-                                      fpa_error *error) {
-    fpa_vector_reader *r = malloc(sizeof *r);
+static bool check_version(const fpa_vector_reader *r, fpa_error *error) {
+    const json_t *version = json_object_get(r->header, "format_version");
+    return !version || json_integer_value(version) == FPA_VECTORS_VERSION ||
+           fpa_fail(error, "its format_version is not %d", FPA_VECTORS_VERSION);
+}
+
+fpa_vector_reader *fpa_vector_reader_peek(const char *path, fpa_error *error) {
+    fpa_vector_reader *r = calloc(1, sizeof *r);
     if (!r) {
         fpa_fail(error, "out of memory");
         return NULL;
     }
-    *r = *like;
-    if (start(r, error) && (!allowed || (r->allowed.in = fopen(allowed, "r")) ||
-                            fpa_fail(error, "cannot open its allowed results")))
+    r->path = path;
+    if (open_source(r, error) && check_version(r, error))
         return r;
     blame_place(r, error);
     fpa_vector_reader_close(r);
     return NULL;
 }
 
+bool fpa_vector_reader_start(fpa_vector_reader *r, const fpa_conversion *conversion,
+                             fpa_reading reading, fpa_error *error) {
+    fpa_rows *rows = &r->rows;
+    r->conversion = conversion, r->reading = reading;
+    rows->width = fpa_row_place(conversion, r->keeps_notes ? FPA_COLUMN_IDS : FPA_COLUMN_CLASS);
+    r->capacity = BATCH_CODES / rows->width + 1;
+    rows->codes = calloc(r->capacity * rows->width, sizeof *rows->codes);
+    rows->places = calloc(r->capacity, sizeof *rows->places);
+    rows->is_unknown = calloc(r->capacity, sizeof *rows->is_unknown);
+    if (!rows->codes || !rows->places || !rows->is_unknown)
+        return fpa_fail(error, "out of memory");
+    for (size_t i = 0; i < r->capacity && fpa_takes_words(conversion); i++)
+        rows->codes[i * rows->width + FPA_AT_RANDOM] = conversion->random.word;
+    fpa_know_columns(r);
+    return !r->source->start || r->source->start(r, error) || blame_place(r, error);
+}
+
 fpa_vector_reader *fpa_vector_reader_open(const char *path, const fpa_conversion *conversion,
                                           fpa_reading reading, fpa_error *error) {
-    return open_reader(&(fpa_vector_reader){path, conversion, .reading = reading}, NULL, error);
+    fpa_vector_reader *r = fpa_vector_reader_peek(path, error);
+    if (r && fpa_vector_reader_start(r, conversion, reading, error))
+        return r;
+    fpa_vector_reader_close(r);
+    return NULL;
 }
 
 fpa_vector_reader *fpa_pack_reader_open(const fpa_pack_entry *entry, fpa_error *error) {
     const fpa_reading reading = entry->is_run_table ? FPA_READ_RUNS : FPA_READ_PAIRS;
-    return open_reader(
-        &(fpa_vector_reader){entry->path, &entry->conversion, reading, .keeps_notes = true},
-        entry->allowed_path, error);
+    fpa_vector_reader *r = fpa_vector_reader_peek(entry->path, error);
+    if (!r)
+        return NULL;
+    r->keeps_notes = true;
+    if (fpa_vector_reader_start(r, &entry->conversion, reading, error) &&
+        (!entry->allowed_path || (r->allowed.in = fopen(entry->allowed_path, "r")) ||
+         fpa_fail(error, "%s: cannot open its allowed results", fpa_vector_place(r, 0).text)))
+        return r;
+    fpa_vector_reader_close(r);
+    return NULL;
 }
 
 void fpa_vector_reader_close(fpa_vector_reader *r) {
@@ -109,12 +139,6 @@ static bool check_runs(fpa_vector_reader *r, fpa_error *error) {
     return true;
 }
 
-static bool check_version(const fpa_vector_reader *r, fpa_error *error) {
-    const json_t *version = json_object_get(r->header, "format_version");
-    return !version || json_integer_value(version) == FPA_VECTORS_VERSION ||
-           fpa_fail(error, "its format_version is not %d", FPA_VECTORS_VERSION);
-}
-
 static bool check_end(fpa_vector_reader *r, fpa_error *error) {
     const json_t *stated = json_object_get(r->header, "count");
     if (stated && (!json_is_integer(stated) || (uint64_t)json_integer_value(stated) != r->count))
@@ -135,6 +159,7 @@ fpa_rows *fpa_read_vectors(fpa_vector_reader *r, fpa_error *error) {
     memset(r->rows.is_unknown, 0, r->capacity * sizeof *r->rows.is_unknown);
     bool is_sound = r->source->fill(r, error) && check_version(r, error) &&
                     (!r->keeps_notes || fpa_add_allowed(r, error));
+    fpa_note_letters(r);
     r->count += r->rows.count;
     is_sound = is_sound && (!fpa_vector_reader_has(r, FPA_COLUMN_LAST) || check_runs(r, error)) &&
                (r->rows.count == r->capacity || check_end(r, error));
@@ -145,6 +170,10 @@ bool fpa_vector_reader_has(const fpa_vector_reader *r, fpa_column_id column) {
     return r->has >> column & 1;
 }
 
-const json_t *fpa_vector_reader_header(const fpa_vector_reader *r) { return r->header; }
+json_t *fpa_vector_reader_header(const fpa_vector_reader *r) { return r->header; }
 
 uint64_t fpa_vector_reader_titles(const fpa_vector_reader *r) { return r->titles; }
+
+bool fpa_vector_reader_is_bare(const fpa_vector_reader *r) { return r->has_bare && !r->has_prefix; }
+
+bool fpa_vector_reader_has_names(const fpa_vector_reader *r) { return !r->is_by_position; }

@@ -15,11 +15,14 @@ typedef struct {
 /* What is known of a column's spelling. A place is 0 for none. */
 typedef struct {
     bool has_bare;
+    bool has_letter;          /* so it is not decimal */
     uint64_t doubtful_prefix; /* where 0x may be two digits */
 } spelling;
 
 typedef struct {
-    bool (*open)(fpa_vector_reader *r, fpa_error *error);
+    bool (*open)(fpa_vector_reader *r, fpa_error *error); /* as far as the header */
+    bool (*start)(fpa_vector_reader *r,
+                  fpa_error *error); /* once the conversion is known; or NULL */
     bool (*fill)(fpa_vector_reader *r, fpa_error *error); /* r->rows, unless the file ends first */
     void (*close)(void *state);
 } source;
@@ -57,6 +60,7 @@ struct fpa_vector_reader {
     fpa_column known[FPA_COLUMN_IDS]; /* by id; the width is 0 where the conversion has none */
     field *fields;
     size_t field_count, field_room;
+    bool is_by_position;
     unsigned has; /* a bit for each column; 0 until the fields are settled */
 
     fpa_rows rows;
@@ -66,6 +70,7 @@ struct fpa_vector_reader {
 
     spelling spellings[FPA_COLUMN_IDS];
     bool has_prefix, has_bare;
+    size_t looked_at;     /* rows in which letters were looked for */
     bool is_sheet;        /* the line in hand is parted as a spreadsheet would */
     bool is_padded;       /* a code that a spreadsheet takes for text has leading zeros */
     uint64_t short_place; /* of a code that it takes for a number, and that lacks them */
@@ -105,7 +110,8 @@ bool fpa_store_digits(fpa_vector_reader *r, const field *f, const char *text, si
 bool fpa_store_text(fpa_vector_reader *r, const field *f, const char *text, fpa_error *error);
 const char *fpa_past_prefix(const char *text);
 
-/* At the end of the file. */
+/* After each batch, and at the end of the file. */
+void fpa_note_letters(fpa_vector_reader *r);
 bool fpa_check_spelling(fpa_vector_reader *r, fpa_error *error);
 
 /* allowed.c: fills in the notes of the rows just read, if the file has none. */

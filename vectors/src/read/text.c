@@ -1,10 +1,16 @@
-/* Hex lines, $readmemh and CSV, which differ only in what parts the codes. */
+/* Hex lines, $readmemh and CSV, which differ only in what parts the codes; and the C header and the
+ * simulator's log, in which such lines lie. */
+#include "c_header.h"
 #include "fixed_lines.h"
+#include "header_line.h"
 #include "headings.h"
+#include "simulator_log.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+
+enum { MOST_LINES_OF_A_BUILD = 10000 }; /* in a log, before the first vector */
 
 typedef struct {
     cells cells;
@@ -12,14 +18,33 @@ typedef struct {
     bool has_names;
     bool has_words;     /* a vector is one word, which its codes' widths cut up */
     bool is_unfinished; /* the line in hand has no ending */
+    bool is_c_header, is_past_header;
+    log_patterns log;
+    bool is_log;        /* it has a line of a simulator's */
+    bool is_transcript; /* a # starts each line of the bench's, and is no comment */
+    bool is_at_finish;  /* the last line of text was the simulator's */
+    /* The first prose after a vector. It is sound in a log, if no vector follows. */
+    uint64_t prose_place;
+    fpa_error prose_refusal;
 } text;
 
 static bool open_text(fpa_vector_reader *r, fpa_error *error) {
-    r->state = calloc(1, sizeof(text));
-    return r->state || fpa_fail(error, "out of memory");
+    text *t = r->state = calloc(1, sizeof(text));
+    if (!t)
+        return fpa_fail(error, "out of memory");
+    t->is_c_header = fpa_is_c_header(&r->text);
+    t->is_transcript = fpa_is_transcript(&r->text);
+    return (t->is_c_header ? fpa_peek_at_c_header : fpa_peek_at_header)(r, error);
+}
+
+static bool start_text(fpa_vector_reader *r, fpa_error *error) {
+    text *t = r->state;
+    t->has_names = t->is_c_header;
+    return !t->is_c_header || fpa_lay_out_c_header(r, error);
 }
 
 static void close_text(void *state) {
+    fpa_log_patterns_free(&((text *)state)->log);
     free(((text *)state)->cells.at);
     free(state);
 }
@@ -43,19 +68,13 @@ static bool find_line(fpa_vector_reader *r, size_t *size, size_t *whole, fpa_err
     }
 }
 
-/* A spreadsheet cuts the header at its commas. Its count outlasts that, and still binds. */
-static bool is_header(fpa_vector_reader *r, const char *line) {
-    static const char mark[] = " fpassay {";
-    const char *at = line + strspn(line, "\"");
-    const size_t slashes = strspn(at, "#/");
-    if (r->has || r->header || slashes == 0 || strncmp(at + slashes, mark, strlen(mark)) != 0)
+static bool take_header(fpa_vector_reader *r, const char *line) {
+    text *t = r->state;
+    if (r->has || t->is_past_header || !fpa_is_header_line(line))
         return false;
-    r->header = json_loads(strchr(at, '{'), JSON_DISABLE_EOF_CHECK, NULL);
-    r->titles += !r->header;
-    const char *count = r->header ? NULL : strstr(at, "count");
-    if (count && (count = strchr(count, ':')))
-        r->header = json_pack("{sI}", "count", (json_int_t)strtoll(count + 1, NULL, 10));
-    return true;
+    if (!r->header)
+        fpa_read_header_line(r, line);
+    return t->is_past_header = true;
 }
 
 static size_t count_digits(const char *code) {
@@ -148,49 +167,99 @@ static bool check_address(const fpa_vector_reader *r, const char *address, fpa_e
                     next);
 }
 
+static bool refuse_prose(fpa_vector_reader *r, fpa_error *error) {
+    const text *t = r->state;
+    r->place = t->prose_place;
+    *error = t->prose_refusal;
+    return false;
+}
+
+static bool read_vector(fpa_vector_reader *r, fpa_error *error) {
+    text *t = r->state;
+    const bool is_first = r->count + r->rows.count == 0;
+    if (!t->has_names)
+        fpa_drop_empty_cells(&t->cells);
+    if ((r->has || lay_out(r, error)) && read_cells(r, error)) {
+        finish_row(r);
+        return !t->prose_place || refuse_prose(r, error);
+    }
+    if (is_first && !t->has_names && !fpa_starts_with_code(t->cells.at[0]))
+        return fpa_fail(error, "%s; if this is a title, %s", error->message,
+                        t->is_transcript ? "remove it" : "start it with #");
+    if (is_first || t->is_c_header || !fpa_is_title(r, &t->cells))
+        return false;
+    if (!t->prose_place)
+        t->prose_place = r->place, t->prose_refusal = *error;
+    r->rows.is_unknown[r->rows.count] = false;
+    r->titles++;
+    return true;
+}
+
+static bool read_names(fpa_vector_reader *r, fpa_error *error) {
+    text *t = r->state;
+    cells *c = &t->cells;
+    for (size_t i = 0; i < c->count; i++)
+        if (!fpa_add_named_field(r, c->at[i], error))
+            return false;
+    t->has_names = true;
+    c->named_delimiter = c->delimiter, c->starts_with_label = !r->fields[0].column;
+    return fpa_settle_fields(r, error);
+}
+
+/* Leaves in `*line` what the bench printed, or NULL if the line is the simulator's own. */
+static bool sift_log(fpa_vector_reader *r, char **line, fpa_error *error) {
+    text *t = r->state;
+    char *start = *line + strspn(*line, " \t");
+    if (t->is_transcript && *start == '#')
+        *line = start + 1;
+    else if (t->is_transcript && fpa_starts_with_code(start))
+        return fpa_fail(error, "this vector has no #, so those before it may be comments; "
+                               "start all of them with #, or none");
+    log_line kind = LOG_NONE;
+    if (!t->cells.is_in_comment && !fpa_sort_log_line(&t->log, *line, &kind, error))
+        return false;
+    if (kind == LOG_ERROR)
+        return fpa_fail(error, "the simulator reports an error, so the results may be cut short; "
+                               "to have them judged all the same, remove this line");
+    /* Questa's window prints the status of the run command. */
+    const bool is_status = t->is_at_finish && r->has && strcmp(*line, " 1") == 0;
+    t->is_at_finish = kind == LOG_NOTE && t->is_transcript && strstr(*line, "Iteration: ");
+    if (kind == LOG_NOTE || is_status || (kind == LOG_VERSION && t->is_transcript && !r->has))
+        t->is_log = true, r->titles++, *line = NULL;
+    return true;
+}
+
 static bool read_line(fpa_vector_reader *r, char *line, fpa_error *error) {
     text *t = r->state;
     cells *c = &t->cells;
-    if (is_header(r, line))
+    if (t->is_c_header ? !fpa_open_c_row(line) : take_header(r, line))
         return true;
-    if (!fpa_cut_line(c, line, error))
+    if (!sift_log(r, &line, error) || (line && !fpa_cut_line(c, line, error)))
         return false;
+    if (!line)
+        return true;
     if (c->count > 0 && c->at[0][0] == '@') {
         if (!check_address(r, c->at[0], error))
             return false;
         *c->at[0] = '\0';
         fpa_drop_empty_cells(c);
     }
-    const bool is_first = r->count + r->rows.count == 0;
-    if (c->count == 0 || (is_first && fpa_is_underline(c)))
+    if (c->count == 0 || ((r->count + r->rows.count == 0 || t->is_log) && fpa_is_underline(c)))
         return true;
-    if (!r->has && fpa_names_columns(r, c)) {
-        for (size_t i = 0; i < c->count; i++)
-            if (!fpa_add_named_field(r, c->at[i], error))
-                return false;
-        t->has_names = true;
-        c->named_delimiter = c->delimiter, c->starts_with_label = !r->fields[0].column;
-        return fpa_settle_fields(r, error);
-    }
+    if (!r->has && fpa_names_columns(r, c))
+        return read_names(r, error);
+    const int most = t->is_log ? MOST_LINES_OF_A_BUILD : FPA_MOST_TITLE_LINES;
     if (!r->has && fpa_is_title(r, c))
-        return ++r->titles <= FPA_MOST_TITLE_LINES ||
-               fpa_fail(error, "there is no vector among the first %d lines of text",
-                        FPA_MOST_TITLE_LINES);
-    if (!t->has_names)
-        fpa_drop_empty_cells(c);
-    if (!r->has && !lay_out(r, error))
-        return fpa_fail(error, "%s; if this is a title, start it with #", error->message);
-    if (!read_cells(r, error))
-        return is_first && !t->has_names &&
-               fpa_fail(error, "%s; if this is a title, start it with #", error->message);
-    finish_row(r);
-    return true;
+        return ++r->titles <= (uint64_t)most ||
+               fpa_fail(error, "there is no vector among the first %d lines of text", most);
+    return read_vector(r, error);
 }
 
 /* The fast way notes no spelling, so it waits until that has nothing to add. */
 static bool may_hurry(const fpa_vector_reader *r, line_shape shape) {
     const text *t = r->state;
-    return shape.size > 0 && !t->cells.is_in_comment && (shape.separator == '_') == t->has_words &&
+    return shape.size > 0 && !t->cells.is_in_comment && !t->prose_place && !t->is_transcript &&
+           (shape.separator == '_') == t->has_words &&
            (shape.prefix || r->is_padded || !r->is_sheet);
 }
 
@@ -208,7 +277,8 @@ static bool fill(fpa_vector_reader *r, fpa_error *error) {
             return false;
         if (whole == 0) {
             r->place--;
-            return !t->cells.is_in_comment || fpa_fail(error, "a /* comment is not closed");
+            return (!t->cells.is_in_comment || fpa_fail(error, "a /* comment is not closed")) &&
+                   (!t->prose_place || t->is_log || refuse_prose(r, error));
         }
         char *line = w->at;
         t->shape = r->has ? fpa_shape_of_line(r, line, whole) : (line_shape){0};
@@ -220,4 +290,4 @@ static bool fill(fpa_vector_reader *r, fpa_error *error) {
     }
 }
 
-const source fpa_text_source = {open_text, fill, close_text};
+const source fpa_text_source = {open_text, start_text, fill, close_text};

@@ -44,6 +44,7 @@ static fpa_columns columns_in(const fpa_vector_reader *r, layout l) {
 }
 
 static bool adopt(fpa_vector_reader *r, const fpa_columns *columns, fpa_error *error) {
+    r->is_by_position = true;
     for (const fpa_column *c = columns->at; c < columns->at + columns->count; c++)
         for (size_t i = 0; i < c->width; i++)
             if (!fpa_add_field(r, (int)c->id, i, error))
