@@ -41,7 +41,7 @@ static const struct subcommand {
     {"report", "FILE... [-o FILE] | --diff OLD NEW",
      "Merge saved results and render them, or show what changed.", run_report,
      TAKES(OPTION_DIFF) | REPORTS, INT_MAX, WORDS_ARE_RECORDS},
-    {"verify", "--from FORMAT --to FORMAT|--recipe NAME [OPTION...] FILE",
+    {"verify", "[CONVERSION] [--vectors FILE] FILE | --vectors PACK FOLDER",
      "Hold recorded results to the oracle, and name any fault.", run_verify,
      TAKES_RANGE(OPTION_FROM, OPTION_FAITHFUL) | TAKES_RANGE(OPTION_QDQ, OPTION_BLOCK) |
          TAKES(OPTION_TENSOR_SCALE_AS) | TAKES_TOLERANCES | TAKES(OPTION_SEED) |

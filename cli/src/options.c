@@ -74,7 +74,7 @@ static const struct {
     [OPTION_INPUT_ERROR] = {"input-error", "ERROR", "accept what inputs with this relative error lead to"},
     [OPTION_SEED]        = {"seed", "N", "for the random inputs"},
     [OPTION_INPUT]       = {"input", "CODE", "try this source code and nothing else"},
-    [OPTION_VECTORS]     = {"vectors", "PATH", "check: a pack's folder; verify: the file of inputs that FILE answers"},
+    [OPTION_VECTORS]     = {"vectors", "PATH", "a pack's folder; for verify, also the one file that FILE answers"},
     [OPTION_JOBS]        = {"jobs", "N", "worker processes (default: one for each core)"},
     [OPTION_TIMEOUT]     = {"timeout", "SECONDS", "for one call of the subject (default: 30)"},
     [OPTION_ALL]         = {"all", NULL, "write a pack of many conversions into a folder"},

@@ -1,8 +1,6 @@
 /* Which files of a pack a selection means. */
 #include <fpassay/verify.h>
 
-#include "stated.h"
-
 #include <stdlib.h>
 #include <string.h>
 
@@ -15,7 +13,7 @@ static bool is_selected(const fpa_selection *s, const fpa_conversion *c, const j
     const fpa_recipe *recipe = like->block.recipe;
     fpa_error unused;
     if (is_whole(s))
-        return fpa_states_conversion(keys, like, true, &unused) && c->faithful == like->faithful &&
+        return fpa_header_agrees(keys, like, &unused) && c->faithful == like->faithful &&
                (c->has_flags || !like->has_flags);
     if (recipe)
         return c->block.recipe && strcmp(c->block.recipe->name, recipe->name) == 0 &&

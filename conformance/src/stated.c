@@ -1,9 +1,12 @@
-#include "stated.h"
+/* Whether a conversion is the one that a file states. */
+#include <fpassay/verify.h>
+
+#include <fpassay/definition.h>
+#include <fpassay/json.h>
 
 #include <stdlib.h>
 #include <string.h>
 
-/* A recipe or a profile may lie elsewhere on another machine. */
 static bool is_a_path(const json_t *name) {
     return json_is_string(name) &&
            (strchr(json_string_value(name), '/') || strstr(json_string_value(name), ".json"));
@@ -17,24 +20,39 @@ static fpa_text json_text(const json_t *value) {
     return out;
 }
 
-bool fpa_states_conversion(const json_t *header, const fpa_conversion *c, bool has_answers,
-                           fpa_error *error) {
+/* A user's recipe or profile may lie elsewhere on another machine, so it is known by what it says.
+ * One that is built in is known by its name, as a later release may mend it. */
+static bool is_same(const json_t *its, const json_t *ours, const json_t *its_definition,
+                    const json_t *our_definition) {
+    if (json_is_object(its_definition) && json_equal(its_definition, our_definition))
+        return true;
+    return is_a_path(its) && is_a_path(ours) ? !its_definition : json_equal(its, ours);
+}
+
+bool fpa_header_agrees(const json_t *header, const fpa_conversion *c, fpa_error *error) {
     static const char *const keys[] = {
-        "from",    "to",         "recipe", "dequantize",  "block",       "tensor_scale_as",
-        "round",   "overflow",   "flush",  "tininess",    "nan",         "via",
-        "profile", "scale_rule", "qdq",    "random_bits", "random_align"};
-    enum { KEYS_OF_INPUTS = 6 };
-    const size_t count = has_answers ? sizeof keys / sizeof keys[0] : KEYS_OF_INPUTS;
-    const json_t *stated = json_object_get(header, "conversion");
-    json_t *asked = fpa_conversion_json(c);
-    bool agrees = asked || fpa_fail(error, "out of memory");
-    for (size_t i = 0; agrees && i < count; i++) {
-        const json_t *its = json_object_get(stated, keys[i]),
-                     *ours = json_object_get(asked, keys[i]);
-        if (its && ours && !json_equal(its, ours) && !(is_a_path(its) && is_a_path(ours)))
-            agrees = fpa_fail(error, "its header has %s %s, but the options give %s", keys[i],
-                              json_text(its).text, json_text(ours).text);
+        "recipe",  "from",       "to",    "dequantize",  "block",       "tensor_scale_as",
+        "round",   "overflow",   "flush", "tininess",    "nan",         "via",
+        "profile", "scale_rule", "qdq",   "random_bits", "random_align"};
+    const json_t *stated = json_object_get(header, "conversion"),
+                 *stated_definitions = json_object_get(header, "definitions");
+    json_t *asked = fpa_conversion_json(c), *definitions = fpa_definitions_json(c);
+    bool agrees = (asked && definitions) || fpa_fail(error, "out of memory");
+    for (size_t i = 0; agrees && i < sizeof keys / sizeof keys[0]; i++) {
+        const char *key = keys[i];
+        const char *definition = strcmp(key, "recipe") == 0    ? "recipe"
+                                 : strcmp(key, "profile") == 0 ? "rules"
+                                                               : "";
+        const json_t *its = json_object_get(stated, key), *ours = json_object_get(asked, key);
+        if (!its || !ours ||
+            is_same(its, ours, json_object_get(stated_definitions, definition),
+                    json_object_get(definitions, definition)))
+            continue;
+        agrees = is_a_path(its) && is_a_path(ours)
+                     ? fpa_fail(error, "it defines another %s than %s", key, json_text(ours).text)
+                     : fpa_fail(error, "it states %s %s, but the options give %s", key,
+                                json_text(its).text, json_text(ours).text);
     }
-    json_decref(asked);
+    json_decref(asked), json_decref(definitions);
     return agrees;
 }

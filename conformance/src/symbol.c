@@ -50,6 +50,27 @@ static void refuse_symbol(void *library, const char *path, const char *symbol, f
     suggest_export(library, symbol, error);
 }
 
+/* The loader's own words do not name these two causes. */
+static void refuse_library(const char *path, fpa_error *error) {
+    fpa_fail(error, "--lib: %s", dlerror());
+    ElfW(Ehdr) start = {0};
+    FILE *in = fopen(path, "rb");
+    const size_t size = in ? fread(&start, 1, sizeof start, in) : 0;
+    if (in)
+        fclose(in);
+    if (memcmp(&start, "!<arch>\n", 8) == 0 || memcmp(&start, "!<thin>\n", 8) == 0)
+        fpa_fail(error,
+                 "--lib: %.200s is a static library, which cannot be loaded; compile with -fPIC, "
+                 "and make a shared one: cc -shared -o NAME.so -Wl,--whole-archive NAME.a "
+                 "-Wl,--no-whole-archive",
+                 path);
+    else if (size == sizeof start && memcmp(&start, ELFMAG, SELFMAG) == 0 && start.e_type == ET_REL)
+        fpa_fail(error,
+                 "--lib: %.200s is an object file, which cannot be loaded; compile with -fPIC, and "
+                 "make a shared library: cc -shared -o NAME.so NAME.o",
+                 path);
+}
+
 void *fpa_find_function(const char *path, const char *symbol, fpa_error *error) {
     /* Given a bare name, dlopen would search the system's folders and could judge another file. */
     char explicit_path[PATH_MAX + 2];
@@ -57,7 +78,7 @@ void *fpa_find_function(const char *path, const char *symbol, fpa_error *error) 
     void *library = dlopen(explicit_path, RTLD_NOW | RTLD_LOCAL);
     void *address = library ? dlsym(library, symbol) : NULL;
     if (!library)
-        fpa_fail(error, "--lib: %s", dlerror());
+        refuse_library(path, error);
     else if (!address || !is_defined_in(library, address))
         refuse_symbol(library, path, symbol, error);
     else if (is_data(address))

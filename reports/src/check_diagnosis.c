@@ -1,6 +1,8 @@
 /* One diagnosis from those of a check's stages. */
 #include <fpassay/result.h>
 
+#include <stdio.h>
+
 static const fpa_finding *finding_of(const fpa_check *check, fpa_stage stage) {
     static const fpa_finding nothing;
     return check->stages[stage].finding ? check->stages[stage].finding : &nothing;
@@ -52,6 +54,37 @@ static bool stands_for_blocks(const fpa_check *check, fpa_stage stage, fpa_fault
     return !follows_from_another(check, fault);
 }
 
+static void write_wrong_flags(FILE *out, const fpa_check *check, const uint64_t *by_group) {
+    static const char *const names[8] = {"inexact", "underflow", "overflow", "divide-by-zero",
+                                         "invalid", "0x20",      "0x40",     "0x80"};
+    const char *before = ": ";
+    for (int i = 0; i < 16; i++) {
+        const int flag = i / 2, is_raised = i % 2;
+        bool is_named = false;
+        for (fpa_group group = 0; group < FPA_GROUP_COUNT; group++) {
+            if (!(by_group[group] >> (8 * is_raised + flag) & 1))
+                continue;
+            if (!is_named)
+                fprintf(out, "%s%s is %s on", before, names[flag],
+                        is_raised ? "raised wrongly" : "missing");
+            fprintf(out, "%s %s", is_named ? "," : "", fpa_group_name(&check->conversion, group));
+            is_named = true, before = "; ";
+        }
+    }
+}
+
+static void name_wrong_flags(const fpa_check *check, fpa_cause *cause) {
+    uint64_t by_group[FPA_GROUP_COUNT] = {0};
+    for (fpa_stage stage = 0; stage < FPA_STAGE_COUNT; stage++)
+        for (int group = 0; group < FPA_GROUP_COUNT; group++)
+            by_group[group] |= finding_of(check, stage)->diagnosis.wrong_flags[group];
+    FILE *out = fmemopen(cause->evidence, sizeof cause->evidence - 1, "a");
+    if (!out)
+        return;
+    write_wrong_flags(out, check, by_group);
+    fclose(out);
+}
+
 fpa_diagnosis fpa_check_diagnosis(const fpa_check *check) {
     const bool has_blocks = check->conversion.block.recipe;
     fpa_diagnosis all =
@@ -67,6 +100,9 @@ fpa_diagnosis fpa_check_diagnosis(const fpa_check *check) {
     }
     if (has_blocks && all.count == 1 && all.causes->share.count > 0) /* with those that gave way */
         all.causes->share.count = fpa_check_tally(check).mismatches;
+    for (fpa_cause *cause = all.causes; cause < all.causes + all.count; cause++)
+        if (cause->fault == FPA_WRONG_FLAGS)
+            name_wrong_flags(check, cause);
     if (all.count == 0 && fpa_check_verdict(check) == FPA_FAIL)
         fpa_add_cause(&all, FPA_UNEXPLAINED, NULL, "");
     return all;

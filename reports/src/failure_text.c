@@ -85,7 +85,8 @@ static void write_special_blocks(FILE *out, const fpa_conversion *c, const fpa_d
 }
 
 /* With a recipe, each has its own example. */
-static void write_causes(FILE *out, const fpa_conversion *c, const fpa_diagnosis *d) {
+static void write_causes(FILE *out, const fpa_check *check, const fpa_diagnosis *d) {
+    const fpa_conversion *c = &check->conversion;
     for (const fpa_cause *cause = d->causes; cause < d->causes + d->count; cause++) {
         if (cause->share.count == 0 && !cause->evidence[0])
             continue;
@@ -100,8 +101,9 @@ static void write_causes(FILE *out, const fpa_conversion *c, const fpa_diagnosis
             fpa_write_example(out, c, &cause->share.simplest);
             fputc('\n', out);
         }
-        if (*fpa_fault_advice(cause->fault) && d->count <= 3)
-            fprintf(out, "    fix: %s\n", fpa_fault_advice(cause->fault));
+        const fpa_advice advice = fpa_fault_advice(check, cause->fault);
+        if (*advice.text && d->count <= 3)
+            fprintf(out, "    fix: %s\n", advice.text);
     }
 }
 
@@ -159,7 +161,7 @@ void fpa_write_failure_details(FILE *out, const fpa_check *check) {
     if (lost_counts(check))
         fputs("  The counts leave out the work that this cut short.\n", out);
     const fpa_diagnosis diagnosis = fpa_check_diagnosis(check);
-    write_causes(out, &check->conversion, &diagnosis);
+    write_causes(out, check, &diagnosis);
     if (has_blocks)
         return;
     write_groups(out, &check->conversion, &diagnosis);

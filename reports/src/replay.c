@@ -163,10 +163,17 @@ bool fpa_has_replay(const fpa_check *check) {
 void fpa_write_replay(FILE *out, const fpa_check *check, const char *program) {
     const fpa_settings *settings = &check->settings;
     const fpa_recording *recording = &check->recording;
-    if (recording->file)
+    if (recording->is_stated) {
+        /* A recipe or profile of the user's may be in the file alone. */
+        fpa_write_shell_word(out, program);
+        fputs(" verify", out);
+        write_switch(out, "faithful", check->conversion.faithful);
+        write_switch(out, "flags", check->conversion.has_flags);
+    } else if (recording->file) {
         write_command(out, program, "verify", &check->conversion);
-    else
+    } else {
         fpa_write_check_command(out, program, &check->conversion, &check->subject);
+    }
     if (fpa_lacks_required(check))
         write_option(out, "require", check->subject.needs);
     if (settings->timeout)

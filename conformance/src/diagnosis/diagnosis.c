@@ -35,6 +35,23 @@ static void explain_values(theory *th) {
     }
 }
 
+/* Such a subject shows the signs of many narrow faults by chance. */
+static void suspect_the_call(const trial *t, theory *th) {
+    if (th->writes_nothing || !fpa_is_nearly_all_wrong(th))
+        return;
+    const fpa_subject_facts *s = &t->subject->facts;
+#define FAR_OFF "nearly every result is far off; suspect "
+    th->no_theory =
+        t->known.is_recorded ? FAR_OFF
+            "the formats, the order of the columns, or results that lag behind their inputs"
+        : s->signature ? FAR_OFF "the types of the signature, or the formats"
+        : s->library   ? FAR_OFF "the function's signature, the formats or their packing"
+        : s->command   ? FAR_OFF "the formats, their packing or the byte order"
+                       : FAR_OFF "the formats or their packing";
+#undef FAR_OFF
+    th->context = FPA_NO_FAULT, th->step_count = 0;
+}
+
 static bool make_theory(trial *t) {
     const batch *quick = trial_batch(t, QUICK_BATCH);
     theory *th = quick ? calloc(1, sizeof *th) : NULL;
@@ -52,6 +69,8 @@ static bool make_theory(trial *t) {
     }
     if (!th->no_theory)
         explain_values(th);
+    if (th->steady.count > 0)
+        suspect_the_call(t, th);
     t->known.theory = th;
     return true;
 }
@@ -70,7 +89,7 @@ bool fpa_theory_from_evidence(trial *t, evidence *known) {
     if (count < LEAST_EVIDENCE && count <= fpa_format_last_index(&t->conversion->from))
         th->no_theory = "so few inputs cannot name a fault; record those that `gen` writes";
     else
-        explain_values(th);
+        explain_values(th), suspect_the_call(t, th);
     return true;
 }
 
@@ -118,6 +137,7 @@ typedef struct {
     fpa_fault fault;
     fpa_group group;
     site at;
+    unsigned wrong_flags;
 } verdict;
 
 static fpa_example example_of(trial *t, const mistake *m, uint64_t input) {
@@ -164,6 +184,15 @@ static fpa_fault fault_in_retry(trial *t, const mistake *m) {
                                                               : FPA_LANE_DEPENDENCE;
 }
 
+/* Beside a result that is right but not the usual one, some flags are free. */
+static unsigned wrong_flags_of(const fpa_conversion *c, const fpa_example *e) {
+    unsigned got = e->flags;
+    for (unsigned flag = 1; flag <= FPA_INVALID; flag *= 2)
+        if (fpa_answer_allows_flags(c, &e->want, e->got, e->want.flags ^ flag))
+            got = (got & ~flag) | (e->want.flags & flag);
+    return fpa_wrong_flags(got, e->want.flags);
+}
+
 static verdict verdict_on(trial *t, const mistake *m, uint64_t input) {
     const fpa_conversion *c = t->conversion;
     const fpa_example example = example_of(t, m, input);
@@ -180,6 +209,8 @@ static verdict verdict_on(trial *t, const mistake *m, uint64_t input) {
         v.fault = fault_in_first_try(t, m, input);
     else
         v.fault = fault_in_retry(t, m);
+    if (v.fault == FPA_WRONG_FLAGS)
+        v.wrong_flags = wrong_flags_of(c, &example);
     return v;
 }
 
@@ -187,7 +218,7 @@ static verdict verdict_on(trial *t, const mistake *m, uint64_t input) {
 static void sort_stretch(trial *t, const mistake *m, uint64_t first, uint64_t last, verdict low,
                          verdict high) {
     if (low.fault != high.fault || low.group != high.group || low.at.inner != high.at.inner ||
-        low.at.position != high.at.position) {
+        low.at.position != high.at.position || low.wrong_flags != high.wrong_flags) {
         const uint64_t middle = first + (last - first) / 2;
         sort_stretch(t, m, first, middle, low, verdict_on(t, m, middle));
         sort_stretch(t, m, middle + 1, last, verdict_on(t, m, middle + 1), high);
@@ -199,6 +230,7 @@ static void sort_stretch(trial *t, const mistake *m, uint64_t first, uint64_t la
     fpa_diagnosis *d = &t->finding.diagnosis;
     fpa_add_cause(d, low.fault, &share, evidence_for(t->known.theory, low.fault));
     fpa_share_add(&d->groups[low.group], &share);
+    d->wrong_flags[low.group] |= low.wrong_flags;
 }
 
 void fpa_diagnose_now(trial *t, const mistake *m) {

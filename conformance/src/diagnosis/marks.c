@@ -213,6 +213,21 @@ void fpa_find_marks(theory *th) {
     m->is_seen[FPA_SUBNORMAL_ROUNDING] &= sum.normal_unexplained <= 1;
 }
 
+static void note_distance(tally *sum, const view *v) {
+    sum->far_wrong +=
+        v->at.zone == ZONE_NORMAL && fpa_answer_distance(v->c, &v->answer, v->code) > 1;
+}
+
+bool fpa_is_nearly_all_wrong(theory *th) {
+    enum { LEAST_NORMAL = 8 };
+    tally sum = {0};
+    for (size_t i = 0; i < th->inputs->count; i++)
+        sum.normal +=
+            fpa_model_site(last_model(th), fpa_codes_get(th->inputs, i)).zone == ZONE_NORMAL;
+    each_leftover(th, note_distance, &sum);
+    return sum.normal >= LEAST_NORMAL && 4 * sum.far_wrong > 3 * sum.normal;
+}
+
 fpa_fault fpa_fault_by_marks(theory *th, uint64_t input, uint32_t word, uint64_t got) {
     const view v = view_of(th, input, word, got);
     const fpa_fault fault = fault_of(&th->marks, &v);

@@ -60,8 +60,11 @@ static void conclude(const trial *t, theory *th, const fpa_codes by[ARRANGEMENTS
         compare(th, by, i, &seen);
     const bool packs = t->conversion->packed;
     th->leaves_some_unwritten = seen.unwritten > 0 && !packs;
-    if (seen.unwritten == th->inputs->count) {
-        th->no_theory = "it writes nothing to dst; a function of one value needs --signature";
+    th->writes_nothing = seen.unwritten == th->inputs->count;
+    if (th->writes_nothing) {
+        th->no_theory = t->subject->facts.library && !t->subject->facts.signature
+                            ? "it writes nothing to dst; a function of one value needs --signature"
+                            : "it writes nothing to dst";
     } else if (seen.fickle > 0 && !packs) {
         th->no_theory = "its results change from call to call; stochastic rounding is declared "
                         "with --round sr-a --own-random";

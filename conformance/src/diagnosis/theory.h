@@ -39,7 +39,7 @@ typedef struct theory {
     const fpa_codes *inputs, *usual;
     fpa_codes steady;  /* the result of each, where its place and neighbours do it no harm */
     fpa_fault context; /* the fault by which they do */
-    bool leaves_some_unwritten;
+    bool leaves_some_unwritten, writes_nothing;
     model plain;
     step steps[MOST_STEPS];
     size_t step_count;
@@ -59,6 +59,9 @@ static inline uint32_t word_at(const theory *th, size_t i) {
 bool fpa_find_steady_results(trial *t, theory *th);
 void fpa_fit_steps(theory *th, bool guesses_rounding);
 void fpa_find_marks(theory *th);
+
+/* Whether most results for the normal range are over a rank off, and no step gives them. */
+bool fpa_is_nearly_all_wrong(theory *th);
 
 /* The fault of the first step that gives this result, or FPA_NO_FAULT. */
 fpa_fault fpa_fault_by_steps(theory *th, uint64_t input, uint32_t word, uint64_t got);

@@ -1,6 +1,5 @@
 #include <fpassay/verify.h>
 
-#include "../stated.h"
 #include "recorded.h"
 
 #include <fpassay/json_file.h>
@@ -10,26 +9,38 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-typedef struct {
-    const fpa_verify_request *request;
+typedef struct fpa_verify_files {
+    const char *file, *vectors;
     fpa_vector_reader *results, *inputs; /* the second may be NULL */
+    const fpa_verify_request *request;
+    fpa_conversion conversion;    /* the request's, with flags if those were sent */
+    const fpa_rows *first_inputs; /* read before the results, and not yet used */
     uint64_t count;
 } files;
 
-static bool check_header(const fpa_vector_reader *reader, const fpa_conversion *c, bool has_results,
+static bool states_flags(const json_t *header) {
+    return json_is_true(json_object_get(json_object_get(header, "conversion"), "flags"));
+}
+
+static bool states_runs(const fpa_vector_reader *reader) {
+    const char *set = fpa_json_string(fpa_vector_reader_header(reader), "set");
+    return set && strcmp(set, "runs") == 0;
+}
+
+static bool check_header(const fpa_vector_reader *reader, const fpa_conversion *c,
                          fpa_error *error) {
     const json_t *header = fpa_vector_reader_header(reader);
     const char *word = fpa_json_string(header, "random");
-    return (fpa_states_conversion(header, c, has_results, error) &&
+    return (fpa_header_agrees(header, c, error) &&
             (!word || strtoull(word, NULL, 16) == c->random.word ||
-             fpa_fail(error, "this run table needs --random %.20s", word))) ||
+             fpa_fail(error, "this run table is for --random %.20s", word)) &&
+            (c->has_flags || !states_flags(header) ||
+             fpa_fail(error, "it states flags, but the results have none"))) ||
            fpa_fail(error, "%s: %s", fpa_vector_place(reader, 0).text, error->message);
 }
 
-static bool check_headers(const files *f, fpa_error *error) {
-    const fpa_conversion *c = &f->request->conversion;
-    return check_header(f->results, c, true, error) &&
-           (!f->inputs || check_header(f->inputs, c, false, error));
+static bool check_headers(const files *f, const fpa_conversion *c, fpa_error *error) {
+    return (!f->inputs || check_header(f->inputs, c, error)) && check_header(f->results, c, error);
 }
 
 static bool give_inputs(const files *f, fpa_rows *rows, const fpa_rows *given, fpa_error *error) {
@@ -54,12 +65,34 @@ static bool give_inputs(const files *f, fpa_rows *rows, const fpa_rows *given, f
     return true;
 }
 
+/* Where codes are as wide as flags, an input and its result look like a result and its flags. */
+static bool has_real_flags(const files *f, const fpa_rows *rows, const fpa_rows *given,
+                           fpa_error *error) {
+    const fpa_conversion *c = &f->conversion;
+    if (!c->has_flags || fpa_vector_reader_has_names(f->results) ||
+        fpa_vector_reader_has(f->results, FPA_COLUMN_INPUT) || rows->count != given->count)
+        return true;
+    bool may_be_right = true;
+    for (size_t at = 0; at < rows->count * rows->width; at += rows->width) {
+        const uint64_t input = given->codes[at + FPA_AT_INPUT];
+        if (rows->codes[at + FPA_AT_RESULT] != input)
+            return true;
+        const fpa_answer answer = fpa_convert(c, input);
+        may_be_right &= fpa_answer_allows(c, &answer, input);
+    }
+    return may_be_right ||
+           fpa_fail(error,
+                    "%s: its first column repeats the inputs, so it has no flags; those that were "
+                    "sent or asked for must come back, after each result",
+                    fpa_vector_place(f->results, 0).text);
+}
+
 static const fpa_rows *next_rows(files *f, fpa_error *error) {
     fpa_rows *rows = fpa_read_vectors(f->results, error);
-    if (!rows || !f->inputs)
+    if (!rows || !f->first_inputs)
         return rows;
-    const fpa_rows *given = fpa_read_vectors(f->inputs, error);
-    if (!given || (f->count == 0 && !check_headers(f, error)))
+    const fpa_rows *given = f->count ? fpa_read_vectors(f->inputs, error) : f->first_inputs;
+    if (!given || (f->count == 0 && !has_real_flags(f, rows, given, error)))
         return NULL;
     if (rows->count < given->count)
         fpa_fail(error, "%s: it is truncated after %" PRIu64 " results, with none for %s",
@@ -125,7 +158,7 @@ static bool judge_all(files *f, const fpa_rows *rows, recording *r) {
     }
     r->facts->directed = r->seen.directed;
     r->facts->titles = fpa_vector_reader_titles(f->results);
-    judged = judged && check_headers(f, &t->error) && judge->explain(r);
+    judged = judged && check_headers(f, t->conversion, &t->error) && judge->explain(r);
     snprintf(t->finding.setting, sizeof t->finding.setting, "at %.156s",
              fpa_vector_place(f->results, r->first_wrong).text);
     judge->end(r);
@@ -134,7 +167,7 @@ static bool judge_all(files *f, const fpa_rows *rows, recording *r) {
 
 static bool try_files(files *f, fpa_check *check, fpa_error *error) {
     const fpa_rows *rows = next_rows(f, error);
-    if (!rows || !check_headers(f, error))
+    if (!rows)
         return false;
     fpa_conversion *c = &check->conversion;
     c->has_flags = fpa_vector_reader_has(f->results, FPA_COLUMN_FLAGS);
@@ -182,24 +215,31 @@ static bool is_run_table(const fpa_verify_request *q) {
     return rows && is_not_pairs;
 }
 
-static bool open_files(files *f, fpa_error *error) {
+static bool start_files(files *f, fpa_error *error) {
     const fpa_verify_request *q = f->request;
-    const fpa_conversion *c = &q->conversion;
-    if (c->block.recipe && !fpa_can_try_blocks(c, &q->settings, 1, error))
+    fpa_conversion *c = &f->conversion;
+    *c = q->conversion;
+    c->has_flags |= states_flags(fpa_vector_reader_header(f->results)) ||
+                    (f->inputs && states_flags(fpa_vector_reader_header(f->inputs)));
+    if (!check_headers(f, c, error) ||
+        (c->block.recipe && !fpa_can_try_blocks(c, &q->settings, 1, error)))
         return false;
-    if (q->is_run_table && (q->vectors || c->block.recipe))
+    /* A run table is answered by a run table, whose runs may be others. */
+    const bool answers_runs = f->inputs && states_runs(f->inputs);
+    if ((q->is_run_table || answers_runs) && ((f->inputs && !answers_runs) || c->block.recipe))
         return fpa_fail(error, "a run table holds its own inputs, and they are single values");
-    if (q->vectors && strcmp(q->vectors, q->file) == 0)
-        return fpa_fail(error, "%.200s cannot answer itself", q->file);
-    const fpa_reading reading = q->vectors        ? FPA_READ_RESULTS
-                                : is_run_table(q) ? FPA_READ_RUNS
-                                                  : FPA_READ_PAIRS;
-    return (f->results = fpa_vector_reader_open(q->file, c, reading, error)) &&
-           (!q->vectors ||
-            (f->inputs = fpa_vector_reader_open(q->vectors, c, FPA_READ_INPUTS, error)));
+    if (!f->inputs || answers_runs)
+        return fpa_vector_reader_start(
+            f->results, c, answers_runs || is_run_table(q) ? FPA_READ_RUNS : FPA_READ_PAIRS, error);
+    if (!fpa_vector_reader_start(f->inputs, c, FPA_READ_INPUTS, error) ||
+        !(f->first_inputs = fpa_read_vectors(f->inputs, error)))
+        return false;
+    c->has_flags |= fpa_vector_reader_has(f->inputs, FPA_COLUMN_FLAGS);
+    return fpa_vector_reader_start(f->results, c, FPA_READ_RESULTS, error);
 }
 
-bool fpa_verify(const fpa_verify_request *request, fpa_results *results, fpa_error *error) {
+bool fpa_verify_judge(files *f, const fpa_verify_request *request, fpa_results *results,
+                      fpa_error *error) {
     const double start = fpa_seconds_now();
     fpa_check *check = calloc(1, sizeof *check);
     if (!check)
@@ -212,13 +252,70 @@ bool fpa_verify(const fpa_verify_request *request, fpa_results *results, fpa_err
     c->block.order = FPA_ORDER_LOW, c->block.layout = FPA_SCALES_ROWS;
     check->settings = request->settings;
     check->subject = (fpa_subject_facts){request->file, .multiple = 1};
-    check->recording = (fpa_recording){request->file, .vectors = request->vectors};
-    files f = {.request = request};
-    const bool verified = open_files(&f, error) && try_files(&f, check, error);
-    fpa_vector_reader_close(f.results);
-    fpa_vector_reader_close(f.inputs);
+    check->recording = (fpa_recording){request->file, .vectors = request->vectors,
+                                       .is_stated = request->is_stated};
+    f->request = request;
+    const bool verified = start_files(f, error) && try_files(f, check, error);
     results->seconds = fpa_seconds_now() - start;
     if (!verified)
         fpa_results_free(results);
+    return verified;
+}
+
+static bool is_same_file(const char *a, const char *b) {
+    struct stat x, y;
+    return strcmp(a, b) == 0 ||
+           (stat(a, &x) == 0 && stat(b, &y) == 0 && x.st_dev == y.st_dev && x.st_ino == y.st_ino);
+}
+
+static bool peek(const char *path, bool is_as_sent, json_t *listed, fpa_vector_reader **reader,
+                 fpa_error *error) {
+    json_t *found = NULL;
+    const bool is_open = (*reader = fpa_vector_reader_peek(path, error)) &&
+                         (listed || fpa_manifest_entry_of(path, is_as_sent, &found, error));
+    if (is_open)
+        fpa_vector_reader_add_to_header(*reader, listed ? listed : found);
+    json_decref(found);
+    return is_open;
+}
+
+files *fpa_verify_open(const char *file, const char *vectors, json_t *sent, fpa_error *error) {
+    files *f = calloc(1, sizeof *f);
+    if (!f) {
+        fpa_fail(error, "out of memory");
+        return NULL;
+    }
+    f->file = file, f->vectors = vectors;
+    if ((!vectors || !is_same_file(vectors, file) ||
+         fpa_fail(error, "%.200s cannot answer itself", file)) &&
+        peek(file, false, sent ? json_null() : NULL, &f->results, error) &&
+        (!vectors || peek(vectors, true, sent, &f->inputs, error)))
+        return f;
+    fpa_verify_close(f);
+    return NULL;
+}
+
+static size_t keys_of(const fpa_vector_reader *reader) {
+    const json_t *header = reader ? fpa_vector_reader_header(reader) : NULL;
+    return json_object_size(json_object_get(header, "conversion"));
+}
+
+json_t *fpa_verify_header(const files *f, const char **path) {
+    const bool is_sent = keys_of(f->inputs) >= keys_of(f->results);
+    const fpa_vector_reader *reader = is_sent ? f->inputs : f->results;
+    *path = is_sent ? f->vectors : f->file;
+    return keys_of(reader) > 0 ? fpa_vector_reader_header(reader) : NULL;
+}
+
+void fpa_verify_close(files *f) {
+    if (f)
+        fpa_vector_reader_close(f->results), fpa_vector_reader_close(f->inputs);
+    free(f);
+}
+
+bool fpa_verify(const fpa_verify_request *request, fpa_results *results, fpa_error *error) {
+    files *f = fpa_verify_open(request->file, request->vectors, NULL, error);
+    const bool verified = f && fpa_verify_judge(f, request, results, error);
+    fpa_verify_close(f);
     return verified;
 }

@@ -47,9 +47,6 @@ typedef enum {
 
 const char *fpa_fault_id(fpa_fault fault);
 
-/* Where a kernel with this fault usually goes wrong; "" if there is nothing to say. */
-const char *fpa_fault_advice(fpa_fault fault);
-
 typedef enum {
     FPA_GROUP_TIE,
     FPA_GROUP_NEAR_TIE,
@@ -88,7 +85,7 @@ void fpa_share_add(fpa_share *share, const fpa_share *more);
 typedef struct {
     fpa_fault fault;
     fpa_share share; /* empty if the fault showed in another way than a wrong result */
-    char evidence[160];
+    char evidence[400];
 } fpa_cause;
 
 enum { FPA_MOST_CAUSES = 10 };
@@ -97,12 +94,19 @@ typedef struct {
     size_t count;
     fpa_cause causes[FPA_MOST_CAUSES]; /* in the order of fpa_fault */
     fpa_share groups[FPA_GROUP_COUNT];
+    uint64_t wrong_flags[FPA_GROUP_COUNT]; /* beside right results, as fpa_wrong_flags has them */
 } fpa_diagnosis;
+
+/* The flags that are missing and, in the next byte, those that are raised wrongly. */
+static inline unsigned fpa_wrong_flags(unsigned got, unsigned want) {
+    return (want & ~got) | (got & ~want) << 8;
+}
 
 /* NULL if the fault is not among the causes. */
 const fpa_cause *fpa_find_cause(const fpa_diagnosis *diagnosis, fpa_fault fault);
 
-/* A fault keeps its first evidence. When there is no room for another, it counts as unexplained. */
+/* A fault keeps its first evidence that is not empty. When there is no room for another, it counts
+ * as unexplained. */
 void fpa_add_cause(fpa_diagnosis *diagnosis, fpa_fault fault, const fpa_share *share,
                    const char *evidence);
 

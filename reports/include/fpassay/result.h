@@ -148,6 +148,7 @@ typedef struct {
     uint64_t directed, covered; /* vectors of the directed set, and those that the file has */
     bool may_hide_repeats;      /* the file is too long for all of them to be seen */
     bool is_exhaustive;
+    bool is_stated; /* the files state the conversion, so no option can change it */
 } fpa_recording;
 
 typedef struct {
@@ -251,6 +252,13 @@ fpa_tally fpa_check_tally(const fpa_check *check);
  * whether they hold every pair of scale and element that there is to dequantise. */
 uint64_t fpa_check_inputs(const fpa_check *check);
 bool fpa_check_is_exhaustive(const fpa_check *check);
+
+/* Where a kernel with this fault usually goes wrong; "" if there is nothing to say. It names only
+ * options that this check would take. */
+typedef struct {
+    char text[160];
+} fpa_advice;
+fpa_advice fpa_fault_advice(const fpa_check *check, fpa_fault fault);
 
 /* The groups of the main stage, and the causes of all. A failing check has at least one cause. */
 fpa_diagnosis fpa_check_diagnosis(const fpa_check *check);

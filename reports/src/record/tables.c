@@ -107,6 +107,7 @@ const field fpa_recording_fields[] = {
     {ALWAYS("directed",         COUNT,  directed)},
     {ALWAYS("directed_covered", COUNT,  covered)},
     {ALWAYS("exhaustive",       BOOL,   is_exhaustive)},
+    {IF_SET("stated",           BOOL,   is_stated)},
     {0}};
 #undef STRUCT
 
@@ -237,6 +238,7 @@ const field fpa_finding_fields[] = {
      .most = FPA_MOST_EXAMPLES, .count_offset = offsetof(STRUCT, wrong.count)},
     {IF_SET("open",                 LIST,   open.items), .members = example,
      .most = FPA_MOST_EXAMPLES, .count_offset = offsetof(STRUCT, open.count)},
+    {IF_SET("wrong_flags",          COUNTS, diagnosis.wrong_flags), .most = FPA_GROUP_COUNT},
     {IF_SET("causes",               LIST,   diagnosis.causes), .members = cause,
      .most = FPA_MOST_CAUSES, .count_offset = offsetof(STRUCT, diagnosis.count)},
     {IF_SET("groups",               OBJECT, diagnosis), .members = groups},

@@ -76,14 +76,15 @@ json_t *fpa_faults_json(const fpa_diagnosis *diagnosis) {
     return ids;
 }
 
-static json_t *causes_json(const fpa_conversion *c, const fpa_diagnosis *d) {
+static json_t *causes_json(const fpa_check *check, const fpa_diagnosis *d) {
+    const fpa_conversion *c = &check->conversion;
     json_t *list = json_array();
     for (const fpa_cause *cause = d->causes; cause < d->causes + d->count; cause++)
         list =
             fpa_json_append(list, json_pack("{ss sI so ss so}", "fault", fpa_fault_id(cause->fault),
                                             "mismatches", (json_int_t)cause->share.count,
                                             "evidence", fpa_text_json(cause->evidence), "advice",
-                                            fpa_fault_advice(cause->fault), "simplest",
+                                            fpa_fault_advice(check, cause->fault).text, "simplest",
                                             simplest_json(c, &cause->share)));
     return list;
 }
@@ -227,7 +228,7 @@ static json_t *found_json(const fpa_check *check, const char *program) {
         "blocks",       c->block.recipe ? blocks_json(&tally.blocks) : json_null(),
         "faults",       fpa_faults_json(&diagnosis),
         "unexplained",  fpa_find_cause(&diagnosis, FPA_UNEXPLAINED) != NULL,
-        "causes",       causes_json(c, &diagnosis),
+        "causes",       causes_json(check, &diagnosis),
         "groups",       groups_json(c, &diagnosis),
         "bias",         bias_json(check->stages[FPA_STAGE_BIAS].finding),
         "examples",     examples_json(c, main_stage->finding),

@@ -39,7 +39,8 @@ static json_t *example_of(draft *d, const fpa_conversion *c, const fpa_example *
                      bits_of("expected", result, e->want.code));
 }
 
-static json_t *causes_of(draft *d, const fpa_conversion *c, const fpa_diagnosis *found) {
+static json_t *causes_of(draft *d, const fpa_check *check, const fpa_diagnosis *found) {
+    const fpa_conversion *c = &check->conversion;
     json_t *list = json_array();
     for (const fpa_cause *cause = found->causes; cause < found->causes + found->count; cause++) {
         const fpa_share *share = &cause->share;
@@ -49,7 +50,7 @@ static json_t *causes_of(draft *d, const fpa_conversion *c, const fpa_diagnosis 
         json_t *evidence = taken(d);
         list = fpa_json_append(
             list, json_pack("{ss so ss so* so*}", "fault", fpa_fault_id(cause->fault), "evidence",
-                            evidence, "advice", fpa_fault_advice(cause->fault), "count",
+                            evidence, "advice", fpa_fault_advice(check, cause->fault).text, "count",
                             share->count ? count_of(share->count) : NULL, "example",
                             share->count ? example_of(d, c, &share->simplest) : NULL));
     }
@@ -219,7 +220,7 @@ json_t *fpa_page_failure(draft *d, const fpa_check *check, const char *program) 
         "symptom",   symptom,
         "text",      text,
         "replay",    replay,
-        "causes",    causes_of(d, c, &found),
+        "causes",    causes_of(d, check, &found),
         "culprit",   culprit_of(check),
         "groups",    groups_of(c, &found),
         "staircase", staircase_of(check)), charts_of(check));

@@ -64,11 +64,12 @@ bool fpa_is_result_column(const fpa_conversion *conversion, fpa_column_id column
 /* NULL if the file has none. JSON may add keys to it after the last vector. */
 json_t *fpa_vector_reader_header(const fpa_vector_reader *reader);
 
+/* Before the start: gives the header the keys that it lacks, as from a manifest. Takes NULL. */
+void fpa_vector_reader_add_to_header(fpa_vector_reader *reader, json_t *keys);
+
 /* These hold once some rows have been read. */
 bool fpa_vector_reader_has(const fpa_vector_reader *reader, fpa_column_id column);
 bool fpa_vector_reader_has_names(const fpa_vector_reader *reader); /* for its columns */
-bool fpa_vector_reader_is_bare(
-    const fpa_vector_reader *reader); /* text that does not mark its base */
 uint64_t fpa_vector_reader_titles(const fpa_vector_reader *reader);
 
 /* "results.txt:12", or "results.npy, vector 12". */

@@ -28,9 +28,25 @@ static json_t *salvage(const char *line, const char *key) {
 
 /* A spreadsheet cuts the header at its commas. These keys outlast that, and still bind. */
 static json_t *salvage_header(const char *line) {
-    static const char *const keys[] = {"from",  "to",          "round",    "overflow",
-                                       "flush", "tininess",    "via",      "qdq",
-                                       "flags", "random_bits", "faithful", "scale_rule"};
+    static const char *const keys[] = {"from",
+                                       "to",
+                                       "round",
+                                       "overflow",
+                                       "flush",
+                                       "tininess",
+                                       "nan",
+                                       "profile",
+                                       "via",
+                                       "random_bits",
+                                       "random_align",
+                                       "own_random",
+                                       "qdq",
+                                       "faithful",
+                                       "flags",
+                                       "recipe",
+                                       "dequantize",
+                                       "scale_rule",
+                                       "tensor_scale_as"};
     json_t *header = json_object(), *conversion = json_object();
     for (size_t i = 0; i < sizeof keys / sizeof keys[0]; i++)
         json_object_set_new(conversion, keys[i], salvage(line, keys[i]));

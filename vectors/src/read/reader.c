@@ -174,6 +174,9 @@ json_t *fpa_vector_reader_header(const fpa_vector_reader *r) { return r->header;
 
 uint64_t fpa_vector_reader_titles(const fpa_vector_reader *r) { return r->titles; }
 
-bool fpa_vector_reader_is_bare(const fpa_vector_reader *r) { return r->has_bare && !r->has_prefix; }
+void fpa_vector_reader_add_to_header(fpa_vector_reader *r, json_t *keys) {
+    if (json_is_object(keys) && (r->header || (r->header = json_object())))
+        json_object_update_missing(r->header, keys);
+}
 
 bool fpa_vector_reader_has_names(const fpa_vector_reader *r) { return !r->is_by_position; }
