@@ -117,7 +117,7 @@ def test_a_recipe_of_the_users_travels_in_the_header() -> None:
 
 
 def test_a_profile_of_the_users_travels_in_the_header() -> None:
-    row = {"from": ["e5m2"], "to": ["e4m3fn"], "nan": "0x00"}
+    row = {"from": ["e5m2"], "to": ["e4m3fn"], "results": {"nan": "0x00"}}
     Path("p.json").write_text(json.dumps({"format_version": 1, "name": "p", "conversions": [row]}))
     run("gen --from e5m2 --to e4m3 --profile p.json -o v.csv")
     run("gen --from e5m2 --to e4m3 -o usual.txt")

@@ -50,7 +50,7 @@ static void write_block_counts(FILE *out, const fpa_check *check) {
 
 static void write_recording(FILE *out, const fpa_check *check) {
     const fpa_recording *r = &check->recording;
-    if (!r->file)
+    if (!r->file || !fpa_check_ran(check))
         return;
     fprintf(out, "Vectors: %s", fpa_count_text(r->count).text);
     if (r->repeats > 0)
