@@ -168,12 +168,27 @@ static fpa_fault fault_in_first_try(const trial *t, const mistake *m, uint64_t i
                                                                                    : fault;
 }
 
+/* An input that only a later stage tries may be as wrong in every place. */
+static fpa_fault fault_of_new_input(theory *th, const mistake *m) {
+    uint64_t steady;
+    if (!th || m->is_unwritten || find_steady(th, m->input, &steady))
+        return FPA_NO_FAULT;
+    const fpa_fault by_steps = fpa_fault_by_steps(th, m->input, m->random, m->got);
+    if (by_steps)
+        return by_steps;
+    const fpa_fault by_marks = fpa_fault_by_marks(th, m->input, m->random, m->got);
+    return by_marks != FPA_UNEXPLAINED && th->marks.is_seen[by_marks] ? by_marks : FPA_NO_FAULT;
+}
+
 static fpa_fault fault_in_retry(trial *t, const mistake *m) {
     if (!t->known.tried_values)
         return FPA_UNEXPLAINED;
     const fpa_fault context = t->known.theory ? t->known.theory->context : FPA_NO_FAULT;
     if (is_about_packing(context))
         return context;
+    const fpa_fault everywhere = context ? FPA_NO_FAULT : fault_of_new_input(t->known.theory, m);
+    if (everywhere)
+        return everywhere;
     t->known.skips_remainder |= t->known.is_trying_plain && !context;
     if (m->is_unwritten ||
         (t->known.skips_remainder && t->last.n != fpa_trial_whole_length(t, t->last.n)))
