@@ -1,5 +1,7 @@
 #include "inputs.h"
 
+#include <fpassay/manifest.h>
+
 #include <string.h>
 #include <strings.h>
 #include <unistd.h>
@@ -21,6 +23,20 @@ static bool visit_if_file(const walk *w, option_id option, const char *path) {
     input file = {path, .option = option};
     return stat(path, &file.status) != 0 || !S_ISREG(file.status.st_mode) ||
            w->visit(&file, w->context);
+}
+
+/* The manifest that lists a file of vectors states its conversion. */
+static bool visit_with_manifest(const walk *w, option_id option, const char *path) {
+    const char *slash = strrchr(path, '/');
+    char manifest[PATH_MAX];
+    snprintf(manifest, sizeof manifest, "%.*s" FPA_MANIFEST_NAME,
+             slash ? (int)(slash + 1 - path) : 0, path);
+    json_t *entry;
+    fpa_error unused;
+    fpa_manifest_entry_of(path, false, &entry, &unused);
+    const bool is_listed = entry;
+    json_decref(entry);
+    return visit_path(w, option, path) && (!is_listed || visit_if_file(w, option, manifest));
 }
 
 /* FILE:NAME, where the file's own name may have a colon. */
@@ -61,7 +77,7 @@ static bool visit_option(const walk *w, option_id option, const char *value) {
     case OPTION_BASELINE:
     case OPTION_SCALES:
     case OPTION_PEER_PYTHON: return visit_if_file(w, option, value);
-    case OPTION_VECTORS: return visit_path(w, option, value);
+    case OPTION_VECTORS: return visit_with_manifest(w, option, value);
     case OPTION_PYTHON:
     case OPTION_SUITE: return visit_before_colon(w, option, value);
     case OPTION_CMD:
@@ -109,7 +125,7 @@ static bool visit_word(const walk *w, const arguments *args, file_roles roles, c
     for (int i = 0; has_scales && i < SCALE_FILES; i++)
         if (scale_file_path(word, i, path) && !visit_if_file(w, OPTION_COUNT, path))
             return false;
-    return visit_path(w, OPTION_COUNT, word);
+    return (roles == WORDS_ARE_FILES ? visit_with_manifest : visit_path)(w, OPTION_COUNT, word);
 }
 
 bool visit_inputs(const arguments *args, file_roles roles, suite *s, input_visitor *visit,

@@ -179,3 +179,20 @@ def test_a_pack_of_run_tables_is_answered_by_run_tables() -> None:
 def test_a_folder_and_a_file_do_not_go_together() -> None:
     for words in (f"--vectors pack back/{RNE}", f"--vectors pack/{RNE} back", "back"):
         assert "is a folder" in run(f"verify {words}", 2).stderr
+
+
+@pytest.mark.usefixtures("pack")
+@pytest.mark.parametrize(
+    ("inputs", "output"),
+    [
+        ("--vectors pack back", f"back/{RNE}"),
+        ("--vectors pack back", f"pack/{RNE}"),
+        ("--vectors pack back", "pack/manifest.json"),
+        (f"--vectors pack/{RNE} back/{RNE}", "pack/manifest.json"),
+        (f"pack/{RNE}", "pack/manifest.json"),
+    ],
+)
+def test_no_report_replaces_what_is_read(inputs: str, output: str) -> None:
+    before = Path(output).read_bytes()
+    assert "the input" in run(f"verify {inputs} --json {output}", 2).stderr
+    assert Path(output).read_bytes() == before
