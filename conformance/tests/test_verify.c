@@ -86,6 +86,7 @@ static const struct {
     {"3C00 38 00\n3C01 38 00\n", NULL, FAILS, "flags (1)"},
     {"3C40 38 00\n0001 00 01\n7BFF 7F 15\n3C00 38 01\n", NULL, FAILS,
      "are not: inexact is missing on tie; inexact is raised wrongly on exact; underflow is missing on zero; invalid is raised wrongly on overflow\n"},
+    {"3C00 38 07\n0000 00 07\n", NULL, FAILS, "are not: inexact, underflow, overflow are raised wrongly on exact, zero\n"},
     {"0000 xx\n3C00 39\n", NULL, FAILS, "unexplained (1): so few inputs"},
     {"3C00 38\n4000 41\ntb.v:31: $finish called at 20 (1ps)\n", NULL, FAILS, "Mismatches: 1."},
     {"3C00 38\n3C00 39\n3C00 39\n3C00 3A\n3C00 38\n", NULL, FAILS, "Inputs: 1. Mismatches: 1."},

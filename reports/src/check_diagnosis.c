@@ -54,22 +54,39 @@ static bool stands_for_blocks(const fpa_check *check, fpa_stage stage, fpa_fault
     return !follows_from_another(check, fault);
 }
 
+enum { FLAG_BITS = 8 };
+
+static void write_classes(FILE *out, const fpa_conversion *c, unsigned groups) {
+    for (fpa_group group = 0; groups >> group; group++)
+        if (groups >> group & 1)
+            fprintf(out, " %s%s", fpa_group_name(c, group), groups >> group > 1 ? "," : "");
+}
+
+/* Flags that go wrong alike are named together. */
 static void write_wrong_flags(FILE *out, const fpa_check *check, const uint64_t *by_group) {
-    static const char *const names[8] = {"inexact", "underflow", "overflow", "divide-by-zero",
-                                         "invalid", "0x20",      "0x40",     "0x80"};
+    static const char *const names[FLAG_BITS] = {
+        "inexact", "underflow", "overflow", "divide-by-zero", "invalid", "0x20", "0x40", "0x80"};
+    unsigned classes[2][FLAG_BITS] = {{0}}; /* where it is missing, and where it is raised */
+    for (int group = 0; group < FPA_GROUP_COUNT; group++)
+        for (int bit = 0; bit < 2 * FLAG_BITS; bit++)
+            classes[bit / FLAG_BITS][bit % FLAG_BITS] |= (unsigned)(by_group[group] >> bit & 1)
+                                                         << group;
     const char *before = ": ";
-    for (int i = 0; i < 16; i++) {
-        const int flag = i / 2, is_raised = i % 2;
-        bool is_named = false;
-        for (fpa_group group = 0; group < FPA_GROUP_COUNT; group++) {
-            if (!(by_group[group] >> (8 * is_raised + flag) & 1))
+    for (int i = 0; i < 2 * FLAG_BITS; i++) {
+        unsigned *of_flag = classes[i % 2];
+        const unsigned groups = of_flag[i / 2];
+        int count = 0;
+        for (int flag = i / 2; groups && flag < FLAG_BITS; flag++) {
+            if (of_flag[flag] != groups)
                 continue;
-            if (!is_named)
-                fprintf(out, "%s%s is %s on", before, names[flag],
-                        is_raised ? "raised wrongly" : "missing");
-            fprintf(out, "%s %s", is_named ? "," : "", fpa_group_name(&check->conversion, group));
-            is_named = true, before = "; ";
+            fprintf(out, "%s%s", count++ ? ", " : before, names[flag]);
+            of_flag[flag] = 0;
         }
+        if (count == 0)
+            continue;
+        fprintf(out, " %s %s on", count > 1 ? "are" : "is", i % 2 ? "raised wrongly" : "missing");
+        write_classes(out, &check->conversion, groups);
+        before = "; ";
     }
 }
 
