@@ -10,6 +10,7 @@ fpa_test(test_second_method SLOW SOURCES rational.c LIBRARIES fpassay_oracle Pkg
 fpa_test(test_block_second_method SLOW SOURCES block_model.c rational.c rational_f32.c
          LIBRARIES fpassay_oracle PkgConfig::GMP m)
 fpa_test(test_run_tables SLOW LIBRARIES fpassay_oracle PkgConfig::MPFR)
+fpa_test(test_host_mpfr LIBRARIES fpassay_oracle PkgConfig::MPFR)
 fpa_test(test_stochastic LIBRARIES fpassay_oracle PkgConfig::GMP)
 fpa_test(test_recipes LIBRARIES fpassay_oracle)
 fpa_test(test_usual_blocks LIBRARIES fpassay_oracle)

@@ -17,6 +17,31 @@ _Static_assert(GMP_NUMB_BITS == EXACT_BITS, "a significand is one limb");
     mpfr_t x;                                                                                      \
     mpfr_custom_init_set(x, MPFR_NAN_KIND, 0, EXACT_BITS, &x##_limb)
 
+/* MPFR keeps its exponent range and flags for each thread, and a subject or a host program that
+ * uses it shares them with us. Every use lies between these two calls. No call here takes the
+ * default precision or rounding mode. */
+typedef struct {
+    mpfr_exp_t emin, emax;
+    mpfr_flags_t flags;
+} host_state;
+
+static inline bool has_default_range(host_state host) {
+    return host.emin == MPFR_EMIN_DEFAULT && host.emax == MPFR_EMAX_DEFAULT;
+}
+
+static inline host_state enter_mpfr(void) {
+    const host_state host = {mpfr_get_emin(), mpfr_get_emax(), mpfr_flags_save()};
+    if (!has_default_range(host))
+        mpfr_set_emin(MPFR_EMIN_DEFAULT), mpfr_set_emax(MPFR_EMAX_DEFAULT);
+    return host;
+}
+
+static inline void leave_mpfr(host_state host) {
+    if (!has_default_range(host))
+        mpfr_set_emin(host.emin), mpfr_set_emax(host.emax);
+    mpfr_flags_restore(host.flags, MPFR_FLAGS_ALL);
+}
+
 /* Of such a number from 0 to below 2^64. mpfr_get_ui would allocate memory for this. */
 static inline uint64_t whole_part(mpfr_srcptr x) {
     if (mpfr_zero_p(x) || mpfr_get_exp(x) <= 0)

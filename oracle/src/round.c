@@ -181,7 +181,7 @@ static rounded round_small(const rounding *r, bool *tiny) {
     const fpa_format *to = &r->conversion->to;
     const int64_t first_normal = (int64_t)min_normal(to);
     const bool tiny_before = r->conversion->tininess == FPA_TINY_BEFORE;
-    const long binade = mpfr_get_exp(r->size) - 1, least_binade = binade_of_magnitude(to, 0);
+    const long binade = fpa_binade(r->value), least_binade = binade_of_magnitude(to, 0);
     /* Only the binade just below can round out of tininess; far down, a magnitude overflows. */
     *tiny = to->exp_bits > 0 && (tiny_before || binade < least_binade - 1 ||
                                  round_in_binade(r, binade).magnitude < first_normal);
@@ -216,16 +216,18 @@ static fpa_answer round_nonzero(const fpa_conversion *conversion, fpa_value valu
                                 fpa_odds *odds) {
     const fpa_format *to = &conversion->to;
     const uint64_t max = max_magnitude(to, value.negative);
-    EXACT_NUMBER(size);
-    set_magnitude(size, value);
-    const long binade = mpfr_get_exp(size) - 1; /* MPFR's significands lie in [1/2, 1) */
+    const long binade = fpa_binade(value);
     if (binade > binade_of_magnitude(to, max))
         return round_out_of_range(conversion, value);
 
+    const host_state host = enter_mpfr();
+    EXACT_NUMBER(size);
+    set_magnitude(size, value);
     const rounding r = {conversion, value, size, way};
     bool tiny = false;
     const rounded result =
         binade < binade_of_magnitude(to, 0) ? round_small(&r, &tiny) : round_in_binade(&r, binade);
+    leave_mpfr(host);
     *odds = result.odds;
     return (uint64_t)result.magnitude > max ? round_out_of_range(conversion, value)
                                             : answer_of(&r, result, tiny);

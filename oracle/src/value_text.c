@@ -21,9 +21,11 @@ static const char *sign_text(fpa_value value) { return value.negative ? "-" : ""
 fpa_text fpa_decimal_text(fpa_value value) {
     fpa_text out;
     if (fpa_is_finite(value.kind)) {
+        const host_state host = enter_mpfr();
         EXACT_NUMBER(x);
         set_magnitude(x, value);
         mpfr_snprintf(out.text, sizeof out.text, "%s%.17Rg", sign_text(value), x);
+        leave_mpfr(host);
     } else if (fpa_is_nan(value.kind)) {
         snprintf(out.text, sizeof out.text, "nan");
     } else {
@@ -90,14 +92,16 @@ bool fpa_number_parse(const char *text, fpa_value *value, fpa_error *error) {
                         "'%.100s' is ambiguous: a code has no sign and needs a source format, and "
                         "a hex float has a p exponent, as in 0x1.dp8",
                         text);
+    const host_state host = enter_mpfr();
     EXACT_NUMBER(x);
     char *end;
     const int ternary = mpfr_strtofr(x, body, &end, has_hex_prefix(body) ? 16 : 10, MPFR_RNDZ);
+    round_to_odd(x, ternary != 0, value);
+    leave_mpfr(host);
     /* MPFR also takes leading space, a second sign and @ exponents. */
     const bool plain = (isdigit((unsigned char)body[0]) || body[0] == '.') && !strchr(body, '@');
     if (!plain || *end)
         return fpa_fail(error, "'%.100s' is not a number such as 464.5, -0x1.dp8, inf or nan%s",
                         text, strchr(body, ',') ? "; a comma is ambiguous" : "");
-    round_to_odd(x, ternary != 0, value);
     return true;
 }

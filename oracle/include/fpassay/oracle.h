@@ -1,6 +1,6 @@
 /* The exact answer to a conversion. docs/semantics.md gives the rules.
- * Thread-safe, and independent of the floating-point environment. MPFR's exponent range must be
- * its default one or wider. */
+ * Thread-safe. It neither depends on nor changes the floating-point environment, or MPFR's exponent
+ * range, defaults and flags. */
 #ifndef FPASSAY_ORACLE_H
 #define FPASSAY_ORACLE_H
 

@@ -31,12 +31,15 @@ fpa_value fpa_operate(operation op, fpa_value a, fpa_value b) {
         mpfr_rint_floor, mpfr_rint_ceil, mpfr_log2, mpfr_exp2};
     if (fpa_is_nan(a.kind) || (op < FLOOR && fpa_is_nan(b.kind))) /* MPFR's min would drop it */
         return (fpa_value){.kind = FPA_QUIET_NAN};
+    const host_state host = enter_mpfr();
     EXACT_NUMBER(x);
     EXACT_NUMBER(y);
     set_value(x, a);
     set_value(y, b);
-    return value_of(x, op < FLOOR ? of_two[op](x, x, y, MPFR_RNDZ)
-                                  : of_one[op - FLOOR](x, x, MPFR_RNDZ));
+    const fpa_value result = value_of(x, op < FLOOR ? of_two[op](x, x, y, MPFR_RNDZ)
+                                                    : of_one[op - FLOOR](x, x, MPFR_RNDZ));
+    leave_mpfr(host);
+    return result;
 }
 
 fpa_value fpa_rounded(const fpa_format *format, fpa_rounding round, fpa_value value) {
@@ -45,8 +48,11 @@ fpa_value fpa_rounded(const fpa_format *format, fpa_rounding round, fpa_value va
 }
 
 fpa_value fpa_stretched(fpa_value value, double error) {
+    const host_state host = enter_mpfr();
     EXACT_NUMBER(x);
     mpfr_set_d(x, error, MPFR_RNDZ);
     const int ternary = mpfr_add_ui(x, x, 1, MPFR_RNDZ);
-    return fpa_operate(MULTIPLY, value, value_of(x, ternary));
+    const fpa_value factor = value_of(x, ternary);
+    leave_mpfr(host);
+    return fpa_operate(MULTIPLY, value, factor);
 }
