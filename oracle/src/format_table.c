@@ -12,26 +12,26 @@ static const struct {
     fpa_format format;
     const char *aliases;
 } rows[] = {
-    /* name         exp frac  bias  sign                NaN               Inf    zero  pad */
-    {{"f64",         11,  52, 1023, FPA_SIGN_MAGNITUDE, FPA_NAN_IEEE,     true,  true,  0}, "float64 fp64 double binary64"},
-    {{"f32",          8,  23,  127, FPA_SIGN_MAGNITUDE, FPA_NAN_IEEE,     true,  true,  0}, "float32 fp32 float single binary32"},
-    {{"tf32",         8,  10,  127, FPA_SIGN_MAGNITUDE, FPA_NAN_IEEE,     true,  true, 13}, "tensorfloat32"},
-    {{"f16",          5,  10,   15, FPA_SIGN_MAGNITUDE, FPA_NAN_IEEE,     true,  true,  0}, "float16 fp16 half binary16 __half"},
-    {{"bf16",         8,   7,  127, FPA_SIGN_MAGNITUDE, FPA_NAN_IEEE,     true,  true,  0}, "bfloat16 __nv_bfloat16"},
-    {{"e5m2",         5,   2,   15, FPA_SIGN_MAGNITUDE, FPA_NAN_IEEE,     true,  true,  0}, "float8_e5m2 float8e5m2 f8_e5m2 f8e5m2 __nv_fp8_e5m2"},
-    {{"e4m3fn",       4,   3,    7, FPA_SIGN_MAGNITUDE, FPA_NAN_TOP,      false, true,  0}, "e4m3 float8_e4m3fn float8e4m3fn f8_e4m3 f8e4m3fn __nv_fp8_e4m3"},
-    {{"e4m3ieee",     4,   3,    7, FPA_SIGN_MAGNITUDE, FPA_NAN_IEEE,     true,  true,  0}, "float8_e4m3 f8e4m3"},
-    {{"e3m4",         3,   4,    3, FPA_SIGN_MAGNITUDE, FPA_NAN_IEEE,     true,  true,  0}, "float8_e3m4 f8e3m4"},
-    {{"e4m3fnuz",     4,   3,    8, FPA_SIGN_MAGNITUDE, FPA_NAN_NEG_ZERO, false, true,  0}, "float8_e4m3fnuz float8e4m3fnuz f8_e4m3fnuz f8e4m3fnuz"},
-    {{"e5m2fnuz",     5,   2,   16, FPA_SIGN_MAGNITUDE, FPA_NAN_NEG_ZERO, false, true,  0}, "float8_e5m2fnuz float8e5m2fnuz f8_e5m2fnuz f8e5m2fnuz"},
-    {{"e4m3b11fnuz",  4,   3,   11, FPA_SIGN_MAGNITUDE, FPA_NAN_NEG_ZERO, false, true,  0}, "float8_e4m3b11fnuz f8e4m3b11fnuz"},
-    {{"e3m2",         3,   2,    3, FPA_SIGN_MAGNITUDE, FPA_NAN_NONE,     false, true,  0}, "float6_e3m2fn f6_e3m2 f6e3m2fn __nv_fp6_e3m2"},
-    {{"e2m3",         2,   3,    1, FPA_SIGN_MAGNITUDE, FPA_NAN_NONE,     false, true,  0}, "float6_e2m3fn f6_e2m3 f6e2m3fn __nv_fp6_e2m3"},
-    {{"e2m1",         2,   1,    1, FPA_SIGN_MAGNITUDE, FPA_NAN_NONE,     false, true,  0}, "float4_e2m1fn float4e2m1 f4 f4e2m1fn __nv_fp4_e2m1"},
-    {{"e3m0",         3,   0,    3, FPA_SIGN_MAGNITUDE, FPA_NAN_NONE,     false, true,  0}, "f4_e3m0"},
-    {{"e8m0",         8,   0,  127, FPA_SIGN_NONE,      FPA_NAN_TOP,      false, false, 0}, "ue8m0 float8_e8m0fnu float8e8m0 f8_e8m0 f8e8m0fnu __nv_fp8_e8m0"},
-    {{"ue4m3",        4,   3,    7, FPA_SIGN_NONE,      FPA_NAN_TOP,      false, true,  0}, "cuda_r_8f_ue4m3"},
-    {{"mxint8",       0,   7,    0, FPA_SIGN_TWOS,      FPA_NAN_NONE,     false, true,  0}, ""},
+    /* name         exp frac  bias  sign                NaN               Inf    zero  pad  symmetric */
+    {{"f64",         11,  52, 1023, FPA_SIGN_MAGNITUDE, FPA_NAN_IEEE,     true,  true,  0, false}, "float64 fp64 double binary64"},
+    {{"f32",          8,  23,  127, FPA_SIGN_MAGNITUDE, FPA_NAN_IEEE,     true,  true,  0, false}, "float32 fp32 float single binary32"},
+    {{"tf32",         8,  10,  127, FPA_SIGN_MAGNITUDE, FPA_NAN_IEEE,     true,  true, 13, false}, "tensorfloat32"},
+    {{"f16",          5,  10,   15, FPA_SIGN_MAGNITUDE, FPA_NAN_IEEE,     true,  true,  0, false}, "float16 fp16 half binary16 __half"},
+    {{"bf16",         8,   7,  127, FPA_SIGN_MAGNITUDE, FPA_NAN_IEEE,     true,  true,  0, false}, "bfloat16 __nv_bfloat16"},
+    {{"e5m2",         5,   2,   15, FPA_SIGN_MAGNITUDE, FPA_NAN_IEEE,     true,  true,  0, false}, "float8_e5m2 float8e5m2 f8_e5m2 f8e5m2 __nv_fp8_e5m2"},
+    {{"e4m3fn",       4,   3,    7, FPA_SIGN_MAGNITUDE, FPA_NAN_TOP,      false, true,  0, false}, "e4m3 float8_e4m3fn float8e4m3fn f8_e4m3 f8e4m3fn __nv_fp8_e4m3"},
+    {{"e4m3ieee",     4,   3,    7, FPA_SIGN_MAGNITUDE, FPA_NAN_IEEE,     true,  true,  0, false}, "float8_e4m3 f8e4m3"},
+    {{"e3m4",         3,   4,    3, FPA_SIGN_MAGNITUDE, FPA_NAN_IEEE,     true,  true,  0, false}, "float8_e3m4 f8e3m4"},
+    {{"e4m3fnuz",     4,   3,    8, FPA_SIGN_MAGNITUDE, FPA_NAN_NEG_ZERO, false, true,  0, false}, "float8_e4m3fnuz float8e4m3fnuz f8_e4m3fnuz f8e4m3fnuz"},
+    {{"e5m2fnuz",     5,   2,   16, FPA_SIGN_MAGNITUDE, FPA_NAN_NEG_ZERO, false, true,  0, false}, "float8_e5m2fnuz float8e5m2fnuz f8_e5m2fnuz f8e5m2fnuz"},
+    {{"e4m3b11fnuz",  4,   3,   11, FPA_SIGN_MAGNITUDE, FPA_NAN_NEG_ZERO, false, true,  0, false}, "float8_e4m3b11fnuz f8e4m3b11fnuz"},
+    {{"e3m2",         3,   2,    3, FPA_SIGN_MAGNITUDE, FPA_NAN_NONE,     false, true,  0, false}, "float6_e3m2fn f6_e3m2 f6e3m2fn __nv_fp6_e3m2"},
+    {{"e2m3",         2,   3,    1, FPA_SIGN_MAGNITUDE, FPA_NAN_NONE,     false, true,  0, false}, "float6_e2m3fn f6_e2m3 f6e2m3fn __nv_fp6_e2m3"},
+    {{"e2m1",         2,   1,    1, FPA_SIGN_MAGNITUDE, FPA_NAN_NONE,     false, true,  0, false}, "float4_e2m1fn float4e2m1 f4 f4e2m1fn __nv_fp4_e2m1"},
+    {{"e3m0",         3,   0,    3, FPA_SIGN_MAGNITUDE, FPA_NAN_NONE,     false, true,  0, false}, "f4_e3m0"},
+    {{"e8m0",         8,   0,  127, FPA_SIGN_NONE,      FPA_NAN_TOP,      false, false, 0, false}, "ue8m0 float8_e8m0fnu float8e8m0 f8_e8m0 f8e8m0fnu __nv_fp8_e8m0"},
+    {{"ue4m3",        4,   3,    7, FPA_SIGN_NONE,      FPA_NAN_TOP,      false, true,  0, false}, "cuda_r_8f_ue4m3"},
+    {{"mxint8",       0,   7,    0, FPA_SIGN_TWOS,      FPA_NAN_NONE,     false, true,  0, true},  ""},
 };
 // clang-format on
 enum { ROW_COUNT = sizeof rows / sizeof rows[0] };

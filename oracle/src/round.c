@@ -118,8 +118,7 @@ static inline rounded round_in_binade(const rounding *r, long binade) {
 fpa_answer fpa_number_answer(const fpa_format *to, bool negative, uint64_t magnitude,
                              unsigned flags) {
     fpa_answer answer = exactly(fpa_encode(to, negative, magnitude), flags);
-    /* Two's complement has one more negative value, which a symmetric kernel may leave unused. */
-    if (negative && to->sign == FPA_SIGN_TWOS && magnitude == max_magnitude(to, true))
+    if (negative && to->may_be_symmetric && magnitude == max_magnitude(to, true))
         answer.alternative = fpa_encode(to, true, magnitude - 1);
     return answer;
 }
@@ -134,6 +133,12 @@ fpa_answer fpa_nan_answer(const fpa_format *to, bool negative, unsigned flags) {
     fpa_answer answer = exactly(fpa_nan_code(to, negative), flags);
     answer.also = FPA_ALSO_ANY_NAN;
     return answer;
+}
+
+/* For a negative value that an unsigned format cannot hold. */
+static fpa_answer round_negative(const fpa_format *to) {
+    return to->nan == FPA_NAN_NONE ? fpa_number_answer(to, false, 0, FPA_INVALID)
+                                   : fpa_nan_answer(to, true, FPA_INVALID);
 }
 
 static fpa_answer round_nan(const fpa_conversion *conversion, fpa_value value) {
@@ -156,7 +161,7 @@ static fpa_answer round_out_of_range(const fpa_conversion *conversion, fpa_value
     const fpa_format *to = &conversion->to;
     const bool negative = value.negative, finite = value.kind != FPA_INFINITE;
     if (negative && to->sign == FPA_SIGN_NONE)
-        return fpa_nan_answer(to, negative, FPA_INVALID);
+        return round_negative(to);
     const unsigned flags = finite ? FPA_OVERFLOW | FPA_INEXACT : 0;
     const bool clamps = finite ? policies[conversion->overflow].clamps_finite ||
                                      !goes_outward(modes[conversion->round].past_max, negative, 0)
@@ -200,8 +205,8 @@ static fpa_answer answer_of(const rounding *r, rounded result, bool tiny) {
     const unsigned flags = !result.inexact ? 0 : tiny ? FPA_UNDERFLOW | FPA_INEXACT : FPA_INEXACT;
     const bool has_no_code =
         negative && to->sign == FPA_SIGN_NONE && (magnitude > 0 || !to->has_zero);
-    fpa_answer answer = has_no_code ? fpa_nan_answer(to, true, FPA_INVALID)
-                                    : fpa_number_answer(to, negative, magnitude, flags);
+    fpa_answer answer =
+        has_no_code ? round_negative(to) : fpa_number_answer(to, negative, magnitude, flags);
     /* A tiny value may still round up to a normal code. Software keeps that; x86 flushes it. */
     if (tiny && flushes_out(r->conversion) && to->has_zero)
         answer.alternative = fpa_encode(to, negative, 0);

@@ -1,5 +1,7 @@
 #include "rational.h"
 
+#include <string.h>
+
 #include <stdlib.h>
 
 enum { MOST_STORED_LEVELS = 1 << 16 };
@@ -131,7 +133,7 @@ static fpa_answer at_position(const fpa_format *f, bool negative, int64_t positi
     if (f->sign == FPA_SIGN_MAGNITUDE)
         return with_code(f, sign_bit(f) + position, FPA_ALSO_NOTHING, flags);
     fpa_answer answer = with_code(f, 2 * sign_bit(f) - position, FPA_ALSO_NOTHING, flags);
-    answer.alternative += position == sign_bit(f);
+    answer.alternative += position == sign_bit(f) && strcmp(f->name, "mxint8") == 0;
     return answer;
 }
 
@@ -143,7 +145,7 @@ static fpa_answer nan_answer(const rational_format *target, bool negative, unsig
         return with_code(f, sign + target->max + 1 + per_binade(f) / 2, FPA_ALSO_ANY_NAN, flags);
     case FPA_NAN_TOP: return with_code(f, sign + sign_bit(f) - 1, FPA_ALSO_ANY_NAN, flags);
     case FPA_NAN_NEG_ZERO: return with_code(f, sign_bit(f), FPA_ALSO_ANY_NAN, flags);
-    default: return with_code(f, 0, FPA_ALSO_ANY_CODE, flags);
+    default: return with_code(f, 0, FPA_ALSO_NOTHING, flags); /* a negative value, clamped */
     }
 }
 

@@ -86,6 +86,18 @@ static const struct {
     {"-3",         "mxint8", FPA_RNE, IEEE, "0x80 overflow,inexact or 0x81"},
     {"2",          "mxint8", FPA_RNE, IEEE, "0x7f overflow,inexact"},
     {"-0.001",     "mxint8", FPA_RNE, IEEE, "0x00 inexact"},
+
+    /* Any other integer format has one answer at each end. */
+    {"-128",   "exp=0,frac=7,bias=-6,sign=twos", FPA_RNE, SAT,  "0x80 exact"},
+    {"-127.5", "exp=0,frac=7,bias=-6,sign=twos", FPA_RNE, SAT,  "0x80 inexact"},
+    {"-inf",   "exp=0,frac=3,bias=-2,sign=twos", FPA_RNE, IEEE, "0x8 inexact"},
+    {"-3",     "exp=0,frac=8,bias=-7,sign=none", FPA_RNE, SAT,  "0x00 invalid"},
+    {"-1e9",   "exp=0,frac=8,bias=-7,sign=none", FPA_RNE, IEEE, "0x00 invalid"},
+    {"-inf",   "exp=0,frac=8,bias=-7,sign=none", FPA_RNE, KEEP, "0x00 invalid"},
+    {"-0.5",   "exp=0,frac=8,bias=-7,sign=none", FPA_RNE, SAT,  "0x00 inexact"},
+    {"-0.5",   "exp=0,frac=8,bias=-7,sign=none", FPA_RDN, SAT,  "0x00 invalid"},
+    {"nan",    "exp=0,frac=8,bias=-7,sign=none", FPA_RNE, SAT,  "0x00 invalid or any code"},
+    {"-3",     "exp=8,frac=0,sign=none,nan=none,zero=no", FPA_RNE, SAT, "0x00 invalid"},
 };
 
 static const struct {

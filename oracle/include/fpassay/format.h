@@ -27,9 +27,10 @@ typedef struct {
     int bias;
     fpa_sign_rule sign;
     fpa_nan_rule nan;
-    bool has_inf;  /* the magnitude after the largest finite one */
-    bool has_zero; /* false: exponent field 0 is one more normal binade */
-    int pad_bits;  /* zero bits below the fraction */
+    bool has_inf;          /* the magnitude after the largest finite one */
+    bool has_zero;         /* false: exponent field 0 is one more normal binade */
+    int pad_bits;          /* zero bits below the fraction */
+    bool may_be_symmetric; /* a kernel may give -max in place of the one value below it */
 } fpa_format;
 
 /* A mask of 0 to 64 bits. One shift by 64 would be undefined, so there are two. */
