@@ -24,7 +24,11 @@ bool fpa_answer_allows(const fpa_conversion *c, const fpa_answer *answer, uint64
         return true;
     if (answer->also == FPA_ALSO_NOTHING)
         return false;
-    return fpa_is_nan(fpa_decode(fpa_result_format(c), code).kind) ||
+    const fpa_value value = fpa_decode(fpa_result_format(c), code);
+    if (answer->also == FPA_ALSO_SIGNED_NAN)
+        return fpa_is_nan(value.kind) &&
+               value.negative == fpa_decode(fpa_result_format(c), answer->code).negative;
+    return fpa_is_nan(value.kind) ||
            (answer->also == FPA_ALSO_ANY_CODE && fpa_target_code(c, code, &code));
 }
 
@@ -65,7 +69,7 @@ uint64_t fpa_answer_distance(const fpa_conversion *c, const fpa_answer *answer, 
 }
 
 fpa_text fpa_answer_others_text(const fpa_conversion *c, const fpa_answer *answer) {
-    static const char *const also[] = {"", "or any NaN", "or any code"};
+    static const char *const also[] = {"", "or any NaN", "or any code", "or any NaN of that sign"};
     fpa_text out;
     if (answer->alternative == answer->code)
         snprintf(out.text, sizeof out.text, "%s", also[answer->also]);

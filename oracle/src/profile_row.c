@@ -9,8 +9,8 @@ const char *const fpa_case_names[] = {
     "nan", "inf", "overflow", "above_max", "zero", "below_least", "negative", "negative_inf", NULL};
 
 /* From FPA_GIVES_MAX on. */
-static const char *const outcome_names[] = {"max", "+max",    "inf",       "nan", "zero",
-                                            "any", "payload", "magnitude", NULL};
+static const char *const outcome_names[] = {"max", "+max",    "inf",       "nan",        "zero",
+                                            "any", "payload", "magnitude", "signed nan", NULL};
 
 /* From FPA_GIVES_CODE on. */
 static const char *const prefixes[] = {"", "signed ", "opposite "};
@@ -93,8 +93,8 @@ static bool read_results(json_t *results, fpa_conversion *c, fpa_error *error) {
         for (int i = 0; i < 2 && texts[i]; i++) {
             if (!read_outcome(texts[i], which, &c->to, &c->rules[which][i], error))
                 return fpa_fail(error, "results: %s: %s", key, error->message);
-            if (texts[1] && c->rules[which][i].kind == FPA_GIVES_MAGNITUDE)
-                return fpa_fail(error, "results: %s: magnitude cannot be one of two", key);
+            if (texts[1] && c->rules[which][i].kind >= FPA_GIVES_MAGNITUDE)
+                return fpa_fail(error, "results: %s: %s cannot be one of two", key, texts[i]);
         }
     }
     return true;

@@ -38,7 +38,7 @@ static inline fpa_answer exactly(uint64_t code, unsigned flags) {
 static inline void also_allow(fpa_answer *answer, const fpa_answer *other) {
     if (other->code != answer->code)
         answer->alternative = other->code;
-    if (other->also > answer->also)
+    if (!fpa_also_is_within(other->also, answer->also))
         answer->also = other->also;
 }
 

@@ -38,6 +38,13 @@ static fpa_answer with_payload(const fpa_format *to, fpa_value nan) {
     return to->nan == FPA_NAN_NONE ? answer : exactly(answer.code, 0);
 }
 
+static fpa_answer signed_nan(const fpa_format *to, bool negative) {
+    fpa_answer answer = fpa_nan_answer(to, negative, 0);
+    if (to->nan != FPA_NAN_NONE)
+        answer.also = to->nan == FPA_NAN_IEEE ? FPA_ALSO_SIGNED_NAN : FPA_ALSO_NOTHING;
+    return answer;
+}
+
 static fpa_answer outcome_for(const fpa_conversion *c, fpa_outcome outcome, fpa_value value,
                               direction way) {
     const fpa_format *to = &c->to;
@@ -52,6 +59,7 @@ static fpa_answer outcome_for(const fpa_conversion *c, fpa_outcome outcome, fpa_
         return to->has_inf ? exactly(fpa_encode(to, negative, max_magnitude(to, false) + 1), 0)
                            : fpa_nan_answer(to, negative, 0);
     case FPA_GIVES_NAN: return fpa_nan_answer(to, negative, 0);
+    case FPA_GIVES_SIGNED_NAN: return signed_nan(to, negative);
     case FPA_GIVES_ZERO: return fpa_number_answer(to, negative, 0, 0);
     case FPA_GIVES_PAYLOAD: return with_payload(to, value);
     case FPA_GIVES_MAGNITUDE: {

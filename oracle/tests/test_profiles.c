@@ -30,7 +30,22 @@ static const struct {
     {"arm",          "f32", "e4m3fn",      NULL,  "propagate", 0xc3e80001, "0xfe"},
     {"x86",          "f32", "f16",         NULL,  NULL,   0xffa02000, "0xff01"},
     {"x86",          "f32", "bf16",        NULL,  NULL,   0x007fffff, "0x0000"},
-    {"x86",          "f16", "e5m2",        NULL,  "sat",  0x7c00,     "0x7b or 0x7c"},
+    {"x86",          "f16", "e5m2",        NULL,  "sat",  0x7c00,     "0x7b"},
+    {"x86",          "f16", "e4m3fn",      NULL,  "sat",  0xfc00,     "0xfe"},
+    {"x86",          "f32", "e4m3fn",      NULL,  "sat",  0x4788b800, "0x7e"}, /* Inf as an f16 */
+    {"x86",          "f32", "e5m2",        NULL,  "sat",  0xc788b800, "0xfb"},
+    {"onnx-19",      "f32", "e5m2",        NULL,  "ieee", 0xffc00000, "0xfe or any NaN of that sign"},
+    {"onnx-23",      "f16", "e5m2",        NULL,  "ieee", 0x7c01,     "0x7e or any NaN of that sign"},
+    {"onnx-24",      "e4m3fn", "e5m2",     NULL,  "ieee", 0xff,       "0xfe or any NaN of that sign"},
+    {"onnx-24",      "e5m2", "e4m3fn",     NULL,  "ieee", 0xfc,       "0xff"},
+    {"onnx-24",      "f32", "e5m2",        NULL,  "sat",  0xffc00000, "0xfe or any NaN"},
+    {"cuda",         "f32", "e4m3fn",      NULL,  "ieee", 0xc3e80001, "0xff"},
+    {"cuda",         "f64", "e4m3fn",      NULL,  "ieee", 0xfff0000000000000, "0xff"},
+    {"hip",          "f32", "e4m3fn",      NULL,  NULL,   0xff800000, "0xff"},
+    {"hip",          "f32", "e4m3fn",      NULL,  "ieee", 0xc3e00001, "0xff"},
+    {"pytorch-2.10", "f32", "e4m3fn",      NULL,  NULL,   0xc3e80001, "0xff"},
+    {"ml_dtypes",    "f32", "e4m3fn",      NULL,  NULL,   0x7f800000, "0x7f"},
+    {"onednn",       "f32", "e4m3fn",      NULL,  NULL,   0xc788b800, "0xff"},
     {"x86",          "f64", "f32",         NULL,  NULL,   0xfff0000020000000, "0xffc00001"},
     {"x86",          "f64", "f16",         "rtz", NULL,   0x40f0000000000000, "0x7bff"},
     {"riscv",        "f32", "f16",         NULL,  NULL,   0xffa02000, "0x7e00"},
@@ -69,6 +84,7 @@ static const struct {
     {ROW(E2M1 "\"via\": \"e4m3fn\""),                       "via: e4m3fn lacks"},
     {ROW(E2M1 "\"results\": {\"huge\": \"max\"}"),          "results: 'huge'"},
     {ROW(E2M1 "\"results\": {\"inf\": \"payload\"}"),       "does not apply"},
+    {ROW(E2M1 "\"results\": {\"nan\": [\"max\", \"signed nan\"]}"), "cannot be one of two"},
     {ROW(E2M1 "\"results\": {\"nan\": 7}"),                 "a string, or a list of two"},
     {ROW(E2M1 "\"results\": {\"nan\": \"-0x7\"}"),          "signed or opposite"},
     {ROW(E2M1 "\"results\": {\"nan\": \"0x7f\"}"),          "0x7f does not fit e2m1"},
@@ -96,6 +112,20 @@ START_TEST(a_profile_gives_its_documented_result) {
     snprintf(got, sizeof got, "%s%s%s", fpa_code_text(&c.to, answer.code).text,
              others.text[0] ? " " : "", others.text);
     ck_assert_str_eq(got, cases[_i].want);
+    fpa_profile_close(&profile);
+}
+END_TEST
+
+START_TEST(a_signed_nan_has_any_payload_and_one_sign) {
+    fpa_profile profile;
+    fpa_conversion c = conversion_named("f32", "e5m2", FPA_RNE, FPA_OVERFLOW_IEEE);
+    ck_assert(fpa_profile_open("onnx", &profile, &error) &&
+              fpa_profile_apply(&profile, &c, FPA_CHOSE_OVERFLOW, &error));
+    const fpa_answer plus = fpa_convert(&c, 0x7fc00000), minus = fpa_convert(&c, 0xff800001);
+    for (uint64_t code = 0; code < 256; code++) {
+        ck_assert_int_eq(fpa_answer_allows(&c, &plus, code), code >= 0x7d && code <= 0x7f);
+        ck_assert_int_eq(fpa_answer_allows(&c, &minus, code), code >= 0xfd);
+    }
     fpa_profile_close(&profile);
 }
 END_TEST
@@ -144,6 +174,7 @@ Suite *fpa_test_suite(void) {
     Suite *suite = suite_create("profiles");
     TCase *tests = fpa_test_case(suite, "profiles");
     tcase_add_loop_test(tests, a_profile_gives_its_documented_result, 0, COUNT(cases));
+    tcase_add_test(tests, a_signed_nan_has_any_payload_and_one_sign);
     tcase_add_test(tests, every_built_in_profile_reads_and_fits_its_formats);
     tcase_add_loop_test(tests, a_file_reads_or_says_what_is_wrong, 0, COUNT(files));
     return suite;

@@ -74,7 +74,8 @@ typedef enum {
     FPA_GIVES_ZERO,
     FPA_GIVES_ANY,
     FPA_GIVES_PAYLOAD,
-    FPA_GIVES_MAGNITUDE
+    FPA_GIVES_MAGNITUDE,
+    FPA_GIVES_SIGNED_NAN
 } fpa_gives;
 
 typedef struct {

@@ -10,7 +10,20 @@
 enum { FPA_INEXACT = 0x01, FPA_UNDERFLOW = 0x02, FPA_OVERFLOW = 0x04, FPA_INVALID = 0x10 };
 fpa_text fpa_flags_text(unsigned flags); /* "overflow,inexact"; "exact" for none */
 
-typedef enum { FPA_ALSO_NOTHING, FPA_ALSO_ANY_NAN, FPA_ALSO_ANY_CODE } fpa_also;
+/* Vector files hold these numbers. */
+typedef enum {
+    FPA_ALSO_NOTHING,
+    FPA_ALSO_ANY_NAN,
+    FPA_ALSO_ANY_CODE,
+    FPA_ALSO_SIGNED_NAN /* any NaN with the sign of the usual result */
+} fpa_also;
+enum { FPA_ALSO_KINDS = FPA_ALSO_SIGNED_NAN + 1 };
+
+/* Whether `a` adds nothing that `b` does not, beside usual results of one sign. */
+static inline bool fpa_also_is_within(fpa_also a, fpa_also b) {
+    return a == b || a == FPA_ALSO_NOTHING || b == FPA_ALSO_ANY_CODE ||
+           (a == FPA_ALSO_SIGNED_NAN && b == FPA_ALSO_ANY_NAN);
+}
 
 /* The set of right results: code, alternative, and whatever `also` adds. */
 typedef struct {
