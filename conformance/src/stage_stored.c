@@ -25,7 +25,7 @@ static fpa_answer stored_answer(const fpa_conversion *c, const uint64_t *row, si
     const uint64_t also = row[fpa_row_place(c, FPA_COLUMN_ALSO) + element];
     return (fpa_answer){row[fpa_row_place(c, FPA_COLUMN_RESULT) + element],
                         row[fpa_row_place(c, FPA_COLUMN_ALTERNATIVE) + element],
-                        also <= FPA_ALSO_ANY_CODE ? (fpa_also)also : FPA_ALSO_NOTHING,
+                        also < FPA_ALSO_KINDS ? (fpa_also)also : FPA_ALSO_NOTHING,
                         .flags = c->has_flags ? (unsigned)row[FPA_AT_FLAGS] : 0};
 }
 

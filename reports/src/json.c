@@ -23,7 +23,7 @@ json_t *fpa_answer_json(const fpa_conversion *c, const fpa_answer *answer) {
 }
 
 const char *fpa_also_name(fpa_also also) {
-    static const char *const names[] = {NULL, "any-nan", "any-code"};
+    static const char *const names[] = {NULL, "any-nan", "any-code", "signed-nan"};
     return names[also];
 }
 

@@ -12,12 +12,16 @@ static bool has_one_nan(const fpa_format *f) {
 static bool is_within(const fpa_conversion *c, const fpa_answer *a, const fpa_answer *b) {
     const bool only_nan_is_added = a->also == FPA_ALSO_ANY_NAN && has_one_nan(&c->to);
     return fpa_answer_allows(c, b, a->code) && fpa_answer_allows(c, b, a->alternative) &&
-           (a->also <= b->also ||
+           (fpa_also_is_within(a->also, b->also) ||
             (only_nan_is_added && fpa_answer_allows(c, b, fpa_nan_code(&c->to, false))));
 }
 
 static bool allows_one_of(const fpa_conversion *c, const fpa_answer *a, const fpa_answer *b) {
     return fpa_answer_allows(c, a, b->code) || fpa_answer_allows(c, a, b->alternative);
+}
+
+static bool takes_any_nan(const fpa_answer *a) {
+    return fpa_also_is_within(FPA_ALSO_ANY_NAN, a->also);
 }
 
 static bool mean_the_same(fpa_value a, fpa_value b) {
@@ -30,8 +34,8 @@ static bool mean_the_same(fpa_value a, fpa_value b) {
 static bool differ(const fpa_conversion sides[2], fpa_difference *range) {
     const fpa_answer *a = &range->answers[0], *b = &range->answers[1];
     if (strcmp(sides[0].to.name, sides[1].to.name) == 0) {
-        range->can_agree =
-            allows_one_of(sides, a, b) || allows_one_of(sides, b, a) || (a->also && b->also);
+        range->can_agree = allows_one_of(sides, a, b) || allows_one_of(sides, b, a) ||
+                           (takes_any_nan(a) && takes_any_nan(b));
         return !is_within(sides, a, b) || !is_within(sides, b, a);
     }
     const bool a_is_open = a->also == FPA_ALSO_ANY_CODE, b_is_open = b->also == FPA_ALSO_ANY_CODE;

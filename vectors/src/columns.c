@@ -10,7 +10,7 @@ const char *const fpa_vector_class_names[] = {
     "ordinary", "zero", "inf", "nan", "negative", "huge", "tiny", "exact", "near-exact", "tie",
     "near-tie", "sticky-bit", "double-rounding", "below-threshold", "at-threshold", "run", "amax",
     "scale-step", "position", "element-step", "special-block", "random-block", "mixed-block", NULL};
-const char *const fpa_also_words[] = {"none", "any-nan", "any-code", NULL};
+const char *const fpa_also_words[] = {"none", "any-nan", "any-code", "signed-nan", NULL};
 // clang-format on
 
 static int stored_bits(const fpa_format *format) {

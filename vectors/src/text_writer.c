@@ -156,7 +156,8 @@ static void write_c_head(const vector_file *file) {
     const char *name = whole.text;
     FILE *out = file->out;
     fprintf(out,
-            "/* Golden vectors from fpassay. also: 0 nothing else, 1 any NaN, 2 any code. */\n"
+            "/* Golden vectors from fpassay. also: 0 nothing else, 1 any NaN, 2 any code,\n"
+            " * 3 any NaN with the sign of the result. */\n"
             "#ifndef FPASSAY_VECTORS_%s\n#define FPASSAY_VECTORS_%s\n\n#include <stdint.h>\n\n"
             "#define %s_count %" PRIu64 "\nstatic const char %s_header[] = \"",
             name, name, name, file->source->count, name);

@@ -179,7 +179,7 @@ static const field example[] = {
     {ALWAYS("got",         HEX,    got)},
     {ALWAYS("want",        HEX,    want.code)},
     {ALWAYS("alternative", HEX,    want.alternative)},
-    {IF_SET("also",        CHOICE, want.also), .name_of = also_name, .most = FPA_ALSO_ANY_CODE + 1},
+    {IF_SET("also",        CHOICE, want.also), .name_of = also_name, .most = FPA_ALSO_KINDS},
     {IF_SET("want_flags",  COUNT,  want.flags)},
     {IF_SET("got_flags",   COUNT,  flags)},
     {IF_SET("random",      HEX,    random)},
