@@ -86,15 +86,27 @@ static standing scale_standing(const fpa_conversion *c, const uint64_t *row, uin
                                      notes[1],
                                      notes[2],
                                      notes[3] == FPA_ALSO_ANY_NAN,
-                                     notes[3] == FPA_ALSO_ANY_CODE};
+                                     .is_undefined = notes[3] == FPA_ALSO_ANY_CODE};
     return scale == stored.code || stored.is_undefined         ? AS_STORED
            : fpa_scale_allows(c->block.recipe, &stored, scale) ? UNDER_ANOTHER_SCALE
                                                                : REFUSED;
 }
 
+/* No list of codes holds the bound that such a block is judged by. */
+static bool is_degenerate(const trial *t, const uint64_t *row, uint32_t tensor_scale) {
+    const fpa_conversion *c = t->conversion;
+    fpa_block_facts facts = {0};
+    for (size_t i = 0; i < c->block.rows * c->block.cols; i++)
+        fpa_block_note(&c->from, row[FPA_AT_ELEMENTS + i], &facts);
+    fpa_block_set_tensor_scale(fpa_judge_oracle(t->judge), tensor_scale);
+    return fpa_block_scale(fpa_judge_oracle(t->judge), facts).is_degenerate;
+}
+
 static standing block_standing(const queue *q, const fpa_tensor *tensor, size_t index) {
     const fpa_conversion *c = q->t->conversion, cast = {.to = c->to};
     const uint64_t *row = q->rows + index * q->width;
+    if (!c->block.dequantizes && is_degenerate(q->t, row, tensor->tensor_scale))
+        return UNDER_ANOTHER_SCALE;
     const fpa_scale_grid grid = fpa_scale_grid_of(c, tensor->rows, tensor->cols);
     const standing scale = scale_standing(c, row, fpa_scale_get(&grid, tensor->scales, index, 0));
     const bool is_undefined = row[fpa_row_place(c, FPA_COLUMN_SCALE_ALSO)] == FPA_ALSO_ANY_CODE;
@@ -122,6 +134,8 @@ static standing block_standing(const queue *q, const fpa_tensor *tensor, size_t 
 static bool judge_blocks(const queue *q, const fpa_tensor *tensor) {
     trial *t = q->t;
     const fpa_conversion *c = t->conversion;
+    if (!fpa_trial_judge(t))
+        return false;
     standing worst = AS_STORED;
     size_t index = 0;
     for (; index < q->count && worst != REFUSED; index++) {

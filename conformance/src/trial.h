@@ -33,7 +33,7 @@ typedef struct {
     bool scale_varies;     /* among recorded ordinary blocks with one amax */
     struct theory *theory; /* NULL until a wrong result needs explaining */
     struct block_theory *block_theory;
-    int block_reasons[16]; /* the fault that each sort of wrong result had last */
+    int block_reasons[20]; /* the fault that each sort of wrong result had last */
 } memory;
 
 enum { MOST_TWINS = FPA_MOST_OWN_SUBJECTS };

@@ -55,6 +55,7 @@ static bool read_tensor_scale(block *b, word w) {
 }
 
 static bool read_scale(const block *b, word scale, fpa_error *why) {
+    scale.bits = fpa_scale_code(b->c->block.recipe, scale.bits);
     fpa_scale_set(&b->grid, b->tensor.scales, 0, 0, (uint32_t)scale.bits);
     return is_code(&b->c->block.recipe->scale_format, scale, "scale", why);
 }

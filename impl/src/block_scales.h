@@ -83,16 +83,24 @@ INLINE reals scale_value(const block_plan *p, lanes code) {
     return reals_of(p->recipe.scale_format == SCALE_F32 ? code : look_up(p->scale_values, code));
 }
 
+/* Under a tensor scale near 2^-126 a multiplier can overflow, and zero would become NaN. Such a
+ * block is below 2^-120, and becomes zeros. Under a scale of zero any codes stand for zeros. */
+INLINE reals unless_infinite(reals s, reals multiplier) {
+    const lanes bits = bits_of(multiplier);
+    const lanes finite = choose(equal(bits, splat(F32_INFINITY)), splat(0), bits);
+    return reals_of(choose(equal(bits_of(s), splat(0)), bits, finite));
+}
+
 /* What an element is multiplied by or, in the DIVIDED style, divided by. For the MX recipes the
  * product is exact unless it is far too small to round to anything but zero. */
 INLINE reals factor(formulas which, reals s, reals a, reals t) {
     switch (which) {
     case GGML: return 0.5f / s;
     case MODELOPT: return s * t;
-    case TORCHAO: return 1 / t / s;
-    case VLLM_REFERENCE: return if_zero(s * (1 / t), 0, 1 / (s * (1 / t)));
-    case VLLM: return if_zero(s, 0, rcp(s * rcp(t)));
-    case TRTLLM: return if_zero(a, 0, rcp(s * rcp(t)));
+    case TORCHAO: return unless_infinite(s, 1 / t / s);
+    case VLLM_REFERENCE: return if_zero(s * (1 / t), 0, unless_infinite(s, 1 / (s * (1 / t))));
+    case VLLM: return if_zero(s, 0, unless_infinite(s, rcp(s * rcp(t))));
+    case TRTLLM: return if_zero(a, 0, unless_infinite(s, rcp(s * rcp(t))));
     case TRANSFORMER_ENGINE:
         return reals_of(least(bits_of(1 / (s * (1 / t))), bits_of(splat_real(FLT_MAX))));
     case TILEKERNELS: return 448 / at_least(a, 1e-4f);

@@ -169,18 +169,6 @@ static code_set mx_scales(const block_model *m, fpa_block_facts facts) {
     return set;
 }
 
-code_set model_scales(const block_model *m, fpa_block_facts facts) {
-    if (is_undefined(m, facts))
-        return (code_set){.is_undefined = true};
-    if (m->family == MX)
-        return mx_scales(m, facts);
-    const double a = amax_of(m, facts);
-    code_set set = {.usual = scale_code(m, a, 0)};
-    for (int error = -rcp_bound(m); error <= rcp_bound(m) && !model_has_f32_scale(m); error++)
-        set.has[error ? scale_code(m, a, error) : set.usual] = true;
-    return set;
-}
-
 /* For the families whose scaled element is an f32. The errors are those of the two rcp. */
 static double scaled(const block_model *m, double a, double s, double x, int inner, int outer) {
     const double g = m->tensor, G = m->tensor;
@@ -207,6 +195,29 @@ static double scaled(const block_model *m, double a, double s, double x, int inn
         return f32_div(x, s);
     default: return f32_mul(x, f32_div(1, s));
     }
+}
+
+/* Zero times Inf is NaN, and so is zero over zero. */
+static bool is_degenerate(const block_model *m, double a, double s) {
+    if (m->family == GGML || !(a < 0x1p128))
+        return false;
+    bool breaks_down = !isfinite(model_step(m, s)) || isnan(scaled(m, a, s, 0, 0, 0));
+    for (int i = 0; i < 9 * rcp_bound(m); i++)
+        breaks_down |= isnan(scaled(m, a, s, 0, i / 3 - 1, i % 3 - 1));
+    return breaks_down;
+}
+
+code_set model_scales(const block_model *m, fpa_block_facts facts) {
+    if (is_undefined(m, facts))
+        return (code_set){.is_undefined = true};
+    if (m->family == MX)
+        return mx_scales(m, facts);
+    const double a = amax_of(m, facts);
+    code_set set = {.usual = scale_code(m, a, 0)};
+    set.is_degenerate = is_degenerate(m, a, model_scale_value(m, set.usual));
+    for (int error = -rcp_bound(m); error <= rcp_bound(m) && !model_has_f32_scale(m); error++)
+        set.has[error ? scale_code(m, a, error) : set.usual] = true;
+    return set;
 }
 
 double model_gain(const block_model *m, fpa_block_facts facts, uint64_t scale) {
@@ -270,7 +281,7 @@ code_set model_elements(const block_model *m, fpa_block_facts facts, uint64_t sc
     return set;
 }
 
-static double step_of(const block_model *m, double s) {
+double model_step(const block_model *m, double s) {
     if (!model_is_nvfp4(m))
         return s;
     if (model_takes_g(m))
@@ -282,7 +293,7 @@ fpa_answer model_value(const block_model *m, uint64_t scale, uint64_t element) {
     double x = model_decode(m->element, element);
     if (m->family == GGML && x == 0)
         x = 0;
-    const double product = f32_mul(x, step_of(m, model_scale_value(m, scale)));
+    const double product = f32_mul(x, model_step(m, model_scale_value(m, scale)));
     if (isnan(product))
         return (fpa_answer){.also = FPA_ALSO_ANY_NAN};
     fpa_answer answer = cast(m->values, product, 1, FPA_RNE, FPA_OVERFLOW_IEEE);

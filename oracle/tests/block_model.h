@@ -36,11 +36,11 @@ static inline bool model_has_f32_scale(const block_model *m) {
     return m->family == DEEPGEMM || m->family == TILEKERNELS;
 }
 
-/* A set of one-byte codes. For an f32 scale, only `usual` and `is_undefined` are filled in. */
+/* A set of one-byte codes. For an f32 scale, `has` is not filled in. */
 typedef struct {
     uint64_t usual;
     bool has[256];
-    bool is_undefined;
+    bool is_undefined, is_degenerate;
 } code_set;
 
 double model_decode(const rational_format *format, uint64_t code);
@@ -54,6 +54,7 @@ code_set model_scales(const block_model *m, fpa_block_facts facts);
 double model_gain(const block_model *m, fpa_block_facts facts, uint64_t scale);
 code_set model_elements(const block_model *m, fpa_block_facts facts, uint64_t scale, uint64_t code);
 
+double model_step(const block_model *m, double s);
 fpa_answer model_value(const block_model *m, uint64_t scale, uint64_t element);
 
 /* The recipe's own tensor scale for a tensor with this maximum. */

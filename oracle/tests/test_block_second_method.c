@@ -45,7 +45,8 @@ typedef struct {
     bool walks_every_step;
 } effort;
 
-static const effort QUICK = {4, 10, 3, 256, false}, WIDE = {8, 100, 4, 1 << 16, true};
+enum { TINY_TURN = 4 };
+static const effort QUICK = {5, 10, 3, 256, false}, WIDE = {8, 100, 4, 1 << 16, true};
 
 typedef struct {
     block_model model;
@@ -84,6 +85,28 @@ static uint64_t code_below(const trial *t, double x) {
 #define BLOCK_OF(t, facts)                                                                         \
     (t)->name, (facts).amax, (facts).has_inf ? " and Inf" : "", (facts).has_nan ? " and NaN" : ""
 
+/* Any finite scale passes, and the usual answer keeps the bound that others are held to. */
+static void compare_degenerate(trial *t, fpa_block_facts facts, const fpa_scale_answer *got,
+                               uint64_t by_formula) {
+    const block_model *m = &t->model;
+    for (uint64_t scale = 0; scale < 0x80; scale++)
+        REQUIRE(fpa_scale_allows(t->conversion.block.recipe, got, scale) ==
+                    (bool)isfinite(model_scale_value(m, scale)),
+                BLOCK ": the oracle is wrong about scale 0x%" PRIx64, BLOCK_OF(t, facts), scale);
+    const double a = model_decode(m->values, facts.amax);
+    const bool may_vanish = a < 0x1p-100 || model_step(m, model_scale_value(m, by_formula)) == 0;
+    const fpa_factor factor = fpa_block_factor(t->oracle, facts, got->code);
+    const uint64_t codes[] = {0, facts.amax, below(t, facts.amax + 1) | minus(t)};
+    for (int i = 0; i < COUNT(codes); i++) {
+        const uint64_t element = fpa_block_element(t->oracle, &factor, codes[i]).code;
+        const double value =
+            model_decode(m->element, element) * model_step(m, model_scale_value(m, got->code));
+        REQUIRE(fabs(value - model_decode(m->values, codes[i])) <= (may_vanish ? a : a / 2),
+                BLOCK ": value 0x%" PRIx64 " comes back as %a", BLOCK_OF(t, facts), codes[i],
+                value);
+    }
+}
+
 static code_set compare_scale(trial *t, fpa_block_facts facts) {
     const code_set want = model_scales(&t->model, facts);
     const fpa_scale_answer got = fpa_block_scale(t->oracle, facts);
@@ -91,6 +114,12 @@ static code_set compare_scale(trial *t, fpa_block_facts facts) {
             got.is_undefined ? "does not judge" : "judges");
     if (want.is_undefined)
         return want;
+    REQUIRE(got.is_degenerate == want.is_degenerate, BLOCK ": the oracle has it %s",
+            BLOCK_OF(t, facts), got.is_degenerate ? "degenerate" : "sound");
+    if (want.is_degenerate) {
+        compare_degenerate(t, facts, &got, want.usual);
+        return want;
+    }
     const bool is_nan = isnan(model_scale_value(&t->model, want.usual));
     REQUIRE(is_nan ? isnan(model_scale_value(&t->model, got.code)) : got.code == want.usual,
             BLOCK ": scale 0x%" PRIx64 ", rationals 0x%" PRIx64, BLOCK_OF(t, facts), got.code,
@@ -101,7 +130,8 @@ static code_set compare_scale(trial *t, fpa_block_facts facts) {
                                0x7f800000,     0xffc00001};
     for (int i = 0; i < (is_wide ? COUNT(probes) : COUNT(want.has)); i++) {
         const uint64_t scale = is_wide ? probes[i] : (uint64_t)i;
-        const bool is_right = !is_wide ? want.has[i]
+        const bool is_signed_nan = model_is_nvfp4(&t->model) && i == 0xff;
+        const bool is_right = !is_wide ? want.has[is_signed_nan ? 0x7f : i]
                               : is_nan ? isnan(model_scale_value(&t->model, scale))
                                        : scale == want.usual;
         REQUIRE(fpa_scale_allows(t->conversion.block.recipe, &got, scale) == is_right,
@@ -158,7 +188,7 @@ static void compare_extremes(trial *t, fpa_block_facts facts, uint64_t scale) {
 static void compare_block(trial *t, uint64_t amax) {
     const fpa_block_facts facts = {.amax = amax};
     const code_set scales = compare_scale(t, facts);
-    if (scales.is_undefined)
+    if (scales.is_undefined || scales.is_degenerate)
         return;
     compare_extremes(t, facts, scales.usual);
     compare_boundaries(t, facts, scales.usual ^ (below(t, 4) ? 0 : below(t, 8)));
@@ -195,7 +225,7 @@ static void compare_special_blocks(trial *t) {
     for (int i = 0; i < 4 * COUNT(sizes); i++) {
         const fpa_block_facts facts = {sizes[i / 4], i % 2, i / 2 % 2};
         const code_set scales = compare_scale(t, facts);
-        if (scales.is_undefined)
+        if (scales.is_undefined || scales.is_degenerate)
             continue;
         compare_extremes(t, facts, scales.usual);
         for (uint64_t scale = 0; scale < 0xff; scale++) /* the ends of each run of right scales */
@@ -256,8 +286,11 @@ static void compare_dequantizing(trial *t) {
         compare_value(t, takes_all ? i / elements : below(t, scales), i % elements);
 }
 
-/* 1 first; then by turns a moderate one and one from anywhere in the range, of any significand. */
+/* 1 first; then by turns a moderate one and one from anywhere in the range, of any significand.
+ * One is so small that a multiplier overflows. */
 static double pick_tensor_scale(trial *t, int turn) {
+    if (turn == TINY_TURN)
+        return model_takes_g(&t->model) ? 0x1.8p-125 : 0x1.8p125;
     const int span = turn % 3 == 2 ? 125 : 12;
     const int exponent = (int)below(t, 2 * (uint64_t)span) - span;
     return turn == 0 ? 1 : ldexp((double)((1 << 23) + below(t, 1 << 23)), exponent - 23);

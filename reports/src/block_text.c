@@ -59,6 +59,11 @@ void fpa_write_block_example(FILE *out, const fpa_conversion *c, const fpa_examp
             : c->qdq         ? "fits scale"
                              : "gives scale",
             fpa_code_and_value_text(&cast.to, example->got).text);
+    if (place->scales.is_degenerate) {
+        fprintf(out, ", not %s",
+                place->is_scale ? "a finite scale" : "a finite value near the input");
+        return;
+    }
     fprintf(out, ", not %s", fpa_code_and_value_text(&cast.to, example->want.code).text);
     const fpa_text others = fpa_answer_others_text(&cast, &example->want);
     if (place->is_scale)

@@ -33,6 +33,7 @@ static const struct {
     [FPA_WRONG_FLAGS]         = {"flags", "see the table of flags in the manual", ", and --tininess", A_MODE},
     [FPA_SCALE_RULE]          = {"scale-rule", "take the exponent from the bits of the whole amax", ", or declare the rule with --scale-rule", A_SCALE_RULE},
     [FPA_SPECIAL_BLOCK]       = {"special-block", "guard zero, tiny, huge, Inf and NaN blocks, and keep the scale in f32 or as an exponent"},
+    [FPA_FINITE_TO_NAN]       = {"finite-to-nan", "keep the scale and its reciprocal finite and above zero in these blocks; any result near the inputs then passes"},
     [FPA_SCALE_MISMATCH]      = {"scale-mismatch", "scale the elements by the scale as it is stored"},
     [FPA_AMAX_SCOPE]          = {"amax-scope", "take the maximum of the magnitudes of this block's elements, all of them and no others"},
     [FPA_RECIPROCAL_VS_DIVIDE] = {"reciprocal-vs-divide", "keep the recipe's order of operations", ", name another recipe, or accept it with --ranks 1 --near 1e-6", A_TOLERANCE},

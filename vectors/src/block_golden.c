@@ -71,7 +71,8 @@ static bool dequantize_band(const band *b, fpa_error *error) {
             const uint32_t scale =
                 fpa_scale_get(&b->grid, b->tensor->scales, b->index, col / block->cols);
             if (fpa_decode(&block->recipe->element, b->codes[col]).kind == FPA_NOT_A_CODE ||
-                fpa_decode(&block->recipe->scale_format, scale).kind == FPA_NOT_A_CODE)
+                fpa_decode(&block->recipe->scale_format, fpa_scale_code(block->recipe, scale))
+                        .kind == FPA_NOT_A_CODE)
                 return fpa_fail(error,
                                 "row %zu, column %zu: 0x%02x or its scale, 0x%02x, is no code",
                                 b->top + row, col, b->codes[col], scale);

@@ -37,6 +37,8 @@ bool fpa_block_is_special(const fpa_conversion *c, fpa_block_oracle *oracle, fpa
         return !holds_scale(c, scale);
     const fpa_format *scales = &c->block.recipe->scale_format;
     const uint64_t binade = fpa_format_min_normal(&c->from);
+    if (c->block.recipe->scale_is_static)
+        return facts.has_inf || facts.has_nan || facts.amax < binade;
     const uint64_t usual = fpa_block_scale(oracle, facts).code;
     const uint64_t least = fpa_block_scale(oracle, (fpa_block_facts){.amax = binade}).code;
     const bool is_near_least = scale == least; /* a kernel may have come down to it by one step */

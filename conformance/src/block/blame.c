@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-enum { MOST_THEORIES = 16, MOST_INQUIRIES = 48, SORTS = 4 * RESULT_KINDS };
+enum { MOST_THEORIES = 16, MOST_INQUIRIES = 48, ENOUGH_SORTED = 1 << 16, SORTS = 4 * RESULT_KINDS };
 _Static_assert(SORTS <= sizeof((memory *)0)->block_reasons / sizeof(int), "one for each sort");
 
 typedef struct {
@@ -17,6 +17,7 @@ typedef struct {
     sort sorts[SORTS];
     sort *of_wrong_scale; /* if the block in hand has one */
     size_t block_in_hand;
+    sort *latest; /* that a mistake went to */
 } inquest;
 
 static uint8_t *marks_of(const inquest *q, const fpa_block_place *place) {
@@ -78,6 +79,9 @@ static void count_pair(trial *t, const fpa_example *e) {
 
 static result_kind kind_of(const fpa_conversion *c, fpa_block_oracle *oracle,
                            const fpa_example *e) {
+    const fpa_format result = fpa_block_example_cast(c, &e->block).to;
+    if (e->block.scales.is_degenerate && !fpa_is_finite(fpa_decode(&result, e->got).kind))
+        return NOT_FINITE;
     if (e->block.is_scale || c->block.dequantizes)
         return e->block.is_scale ? A_SCALE : A_NORMAL_ELEMENT;
     const fpa_factor factor = fpa_block_factor(oracle, e->block.facts, e->block.scale);
@@ -87,6 +91,22 @@ static result_kind kind_of(const fpa_conversion *c, fpa_block_oracle *oracle,
     return want.kind < FPA_NORMAL                                         ? A_SMALL_ELEMENT
            : want.kind == FPA_NORMAL && fpa_compare_sizes(want, max) == 0 ? A_LARGEST_ELEMENT
                                                                           : A_NORMAL_ELEMENT;
+}
+
+/* The magnitude of an element that has the right sign and is too small; otherwise 0. */
+static uint64_t ceiling_of(const fpa_conversion *c, fpa_block_oracle *oracle,
+                           const fpa_example *e) {
+    if (e->block.is_scale || c->block.dequantizes || e->block.ranks == FPA_NO_RANK)
+        return 0;
+    const fpa_factor factor = fpa_block_factor(oracle, e->block.facts, e->block.scale);
+    const fpa_value want = fpa_decode(&c->to, fpa_block_element(oracle, &factor, e->input).code);
+    fpa_value got =
+        fpa_decode(&c->to, c->qdq ? fpa_block_element(oracle, &factor, e->got).code : e->got);
+    if (!fpa_is_finite(want.kind) || !fpa_is_finite(got.kind) || got.negative != want.negative ||
+        fpa_compare_sizes(got, want) >= 0)
+        return 0;
+    got.negative = false;
+    return fpa_round(&(fpa_conversion){.to = c->to}, got).code;
 }
 
 static void sort_mistake(inquest *q, const fpa_share *share, bool is_special) {
@@ -106,33 +126,50 @@ static void sort_mistake(inquest *q, const fpa_share *share, bool is_special) {
     const bool is_partial =
         (down + 1) * c->block.rows > p->rows || (across + 1) * c->block.cols > p->cols;
     sort *s = &q->sorts[4 * kind + 2U * is_special + is_partial];
+    const uint64_t ceiling =
+        s->share.count == 0 || s->ceiling ? ceiling_of(c, oracle, &share->simplest) : 0;
     if (s->share.count == 0)
-        *s = (sort){kind, is_special, is_partial, .is_unwritten = true};
+        *s = (sort){kind, is_special, is_partial, .is_unwritten = true, .ceiling = ceiling};
+    s->ceiling = ceiling == s->ceiling ? ceiling : 0;
     s->is_unwritten &= holds_fill(q, &share->simplest);
     fpa_share_add(&s->share, share);
     q->of_wrong_scale = p->is_scale ? s : NULL, q->block_in_hand = block;
+    q->latest = s;
 }
 
 static void take_mistake(void *context, const fpa_example *example) {
     inquest *q = context;
+    /* The change after which it is right for good. */
+    const unsigned marks = *marks_of(q, &example->block) | 1U;
+    const size_t step = (size_t)(32 - __builtin_clz(marks));
+    const bool is_explained = q->theory && step < q->theory->count;
+    /* A stage with a fault of its own gives it to every sort, so the rest need only be counted. */
+    fpa_share *known = is_explained ? &q->by_step[step] : q->latest ? &q->latest->share : NULL;
+    if (known && known->count >= ENOUGH_SORTED && fpa_fault_of_stage(q->t->job->stage).fault) {
+        known->count++;
+        return;
+    }
     fpa_examples *wrong = &q->t->finding.wrong;
     if (wrong->count < FPA_MOST_EXAMPLES)
         wrong->items[wrong->count++] = *example;
     const fpa_conversion *c = q->t->conversion;
     const fpa_block_place *p = &example->block;
     const bool is_special =
+        p->scales.is_degenerate ||
         fpa_block_is_special(c, fpa_judge_oracle(q->t->judge), p->facts, p->scale);
     const fpa_share share = share_of(c, example, is_special);
     count_pair(q->t, example);
-    /* The change after which it is right for good. */
-    const unsigned marks = *marks_of(q, &example->block) | 1U;
-    const size_t step = (size_t)(32 - __builtin_clz(marks));
-    if (q->theory && step < q->theory->count) {
+    if (is_explained) {
         fpa_share_add(&q->by_step[step], &share);
         return;
     }
     fpa_share_add(&q->t->finding.diagnosis.groups[group_of(c, p, is_special)], &share);
     sort_mistake(q, &share, is_special);
+}
+
+static bool is_clamped(const inquest *q, const sort *s) {
+    const sort *largest = &q->sorts[(size_t)4 * A_LARGEST_ELEMENT];
+    return s->ceiling && (s->ceiling == largest[0].ceiling || s->ceiling == largest[1].ceiling);
 }
 
 static bool name_sorts(inquest *q) {
@@ -144,6 +181,7 @@ static bool name_sorts(inquest *q) {
             continue;
         s->normal_ones_fail =
             normal->share.count > 0 || (normal[1].share.count > 0 && s->is_partial);
+        s->is_clamped = is_clamped(q, s);
         reason found = {
             t->known.block_reasons[i] ? (fpa_fault)t->known.block_reasons[i] : FPA_UNEXPLAINED, ""};
         if (q->theory && (t->inquiries++ < MOST_INQUIRIES || !t->known.block_reasons[i]) &&

@@ -13,6 +13,7 @@ typedef enum {
     A_NORMAL_ELEMENT,
     A_SMALL_ELEMENT,
     A_LARGEST_ELEMENT,
+    NOT_FINITE, /* a scale or an element of a degenerate block */
     RESULT_KINDS
 } result_kind;
 
@@ -22,12 +23,14 @@ typedef struct {
     bool elements_disagree; /* with the wrong scale that was stored */
     bool is_unwritten;      /* every wrong element of the sort holds the fill */
     bool normal_ones_fail;  /* in ordinary blocks of this tensor */
+    uint64_t ceiling;       /* the magnitude that every wrong element is cut down to, or 0 */
+    bool is_clamped;        /* at that ceiling, and the format's largest elements show it too */
     fpa_share share;
 } sort;
 
 typedef struct {
     fpa_fault fault;
-    const char *evidence;
+    char evidence[160];
 } reason;
 
 /* By trying the block of the sort's simplest example alone, and changed. */

@@ -119,8 +119,7 @@ static void judge_scale(const hearing *h, uint64_t scale) {
     count(h, &h->tally->scales, r, &example);
 }
 
-/* Whether an error of this size in the scaled value could lead to `got`. It cannot change a sign.
- */
+/* Whether an error of this size in the scaled value, which keeps its sign, could lead to `got`. */
 static bool is_reachable(const hearing *h, const fpa_factor *factor, uint64_t x, uint64_t got,
                          double error) {
     const fpa_format *element = &h->judge->to_element.to;
@@ -333,6 +332,57 @@ static fpa_block_facts facts_of(const hearing *h) {
     return facts;
 }
 
+/* Whether an element, or under qdq a value, lies within the bound of its input. A NaN that the amax
+ * skipped is judged as in any other block. */
+static bool is_near_input(const hearing *h, const fpa_factor *factor, fpa_value unit,
+                          fpa_value bound, uint64_t x, uint64_t got) {
+    const fpa_block_judge *j = h->judge;
+    const fpa_value input = fpa_input_value(&j->conversion, x);
+    const fpa_value value = j->conversion.qdq ? fpa_decode(&j->to_value.to, got)
+                                              : fpa_block_f32_product(j->oracle, unit, got);
+    if (fpa_is_finite(input.kind))
+        return fpa_is_within(bound, value, input);
+    const fpa_answer want = fpa_block_element(j->oracle, factor, x);
+    return j->conversion.qdq ? fpa_is_nan(value.kind) ||
+                                   !fpa_is_nan(fpa_decode(&j->to_element.to, want.code).kind)
+                             : fpa_answer_allows(&j->to_element, &want, got);
+}
+
+/* The scale need only be finite. Under qdq it is the usual one, and serves only for an example. */
+static void judge_degenerate_block(const hearing *h, uint64_t scale) {
+    const fpa_block_judge *j = h->judge;
+    judge_scale(h, scale);
+    if (!fpa_scale_allows(j->conversion.block.recipe, &h->scales, scale))
+        return;
+    const fpa_factor factor = factor_under(h, scale);
+    const fpa_value unit = fpa_block_unit(j->oracle, scale);
+    const fpa_value bound = fpa_block_bound(j->oracle, h->facts, j->tolerance.input_error);
+    const size_t cols = h->tensor->cols;
+    uint64_t last_x = UINT64_MAX, last_got = UINT64_MAX;
+    for (size_t row = h->top; row < h->bottom; row++) {
+        for (size_t col = h->left; col < h->right; col++) {
+            const uint64_t x = fpa_codes_get(&h->values, row * cols + col);
+            const uint64_t got = h->codes ? h->codes[(row - h->top) * cols + col]
+                                          : fpa_codes_get(&h->returned, row * cols + col);
+            if ((x == last_x && got == last_got) ||
+                is_near_input(h, &factor, unit, bound, x, got)) {
+                count_right(h, 1), last_x = x, last_got = got;
+                continue;
+            }
+            const uint64_t want = usual_result(h, scale, &factor, x);
+            count(h, &h->tally->elements, (ruling){WRONG, FPA_NO_RANK, {want, .alternative = want}},
+                  &(fpa_example){x, got,
+                                 .block = {.scale = (uint32_t)scale, .row = row, .col = col}});
+        }
+    }
+}
+
+/* The formulas may break down under another scale that rcp's error or a tolerance lets pass. */
+static bool is_degenerate_under(const hearing *h, uint64_t scale) {
+    return scale != h->scales.code && !h->facts.has_inf && !h->facts.has_nan &&
+           factor_under(h, scale).is_degenerate && rule_on_scale(h, scale).standing != WRONG;
+}
+
 static void judge_block(hearing *h, uint64_t stored) {
     const fpa_conversion *c = &h->judge->conversion;
     if (c->block.dequantizes) {
@@ -347,8 +397,16 @@ static void judge_block(hearing *h, uint64_t stored) {
         return;
     }
     const uint64_t likely = c->qdq ? h->scales.code : stored;
-    const bool has_passed = passes_at_once(h, likely);
-    const uint64_t scale = c->qdq && !has_passed ? guess_scale(h) : likely;
+    const bool is_degenerate = h->scales.is_degenerate;
+    const bool may_pass =
+        is_degenerate ? likely == h->scales.code : !is_degenerate_under(h, likely);
+    const bool has_passed = may_pass && passes_at_once(h, likely);
+    const uint64_t scale = c->qdq && !has_passed && !is_degenerate ? guess_scale(h) : likely;
+    if (!has_passed && (is_degenerate || is_degenerate_under(h, scale))) {
+        h->scales.is_degenerate = true;
+        judge_degenerate_block(h, scale);
+        return;
+    }
     judge_scale(h, scale);
     if (!has_passed)
         judge_elements(h, scale, true);

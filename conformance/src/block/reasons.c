@@ -1,6 +1,7 @@
 /* Finds why a block went wrong by giving it to the subject again: alone, then changed. */
 #include "blame.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 typedef struct {
@@ -36,7 +37,7 @@ static bool passes(inquiry *q, int fill) {
 static reason reason_in_context(inquiry *q) {
     const fpa_conversion *c = q->t->conversion;
     const sort *s = q->sort;
-    const bool is_scale = s->kind == A_SCALE;
+    const bool is_scale = q->example->block.is_scale;
     switch (q->t->job->stage) {
     case FPA_STAGE_ENVIRONMENTS:
         return (reason){FPA_FP_ENVIRONMENT,
@@ -93,6 +94,16 @@ static bool is_sometimes_right(inquiry *q) {
            elements->judged;
 }
 
+static reason reason_for_clamp(const fpa_format *element, uint64_t ceiling) {
+    reason r = {FPA_OVERFLOW_THRESHOLD, ""};
+    const uint64_t max = fpa_format_max_magnitude(element, false);
+    snprintf(r.evidence, sizeof r.evidence,
+             "elements are clamped at %.24s, and the format reaches %.24s",
+             fpa_decimal_text(fpa_magnitude_value(element, ceiling)).text,
+             fpa_decimal_text(fpa_magnitude_value(element, max)).text);
+    return r;
+}
+
 static reason reason_for_element(inquiry *q) {
     const fpa_conversion *c = q->t->conversion;
     const sort *s = q->sort;
@@ -114,6 +125,8 @@ static reason reason_for_element(inquiry *q) {
                               "some pairs of scale and element give a wrong value"};
     if (c->qdq && e->block.ranks == FPA_NO_RANK && fpa_is_finite(fpa_decode(&c->from, e->got).kind))
         return (reason){FPA_UNEXPLAINED, "values come back that are no element under the scale"};
+    if (s->is_clamped)
+        return reason_for_clamp(&c->to, s->ceiling);
     if (s->normal_ones_fail || s->kind == A_NORMAL_ELEMENT)
         return (reason){FPA_UNEXPLAINED, ""};
     if (s->kind == A_LARGEST_ELEMENT)
@@ -125,20 +138,27 @@ static reason reason_for_element(inquiry *q) {
 
 static reason reason_for(inquiry *q) {
     const stage_fault own = fpa_fault_of_stage(q->t->job->stage);
-    if (own.fault)
-        return (reason){own.fault, own.evidence};
+    if (own.fault) {
+        reason r = {own.fault, ""};
+        snprintf(r.evidence, sizeof r.evidence, "%s", own.evidence);
+        return r;
+    }
     const sort *s = q->sort;
     const bool can_call = !q->t->known.is_recorded;
     if (can_call && passes(q, q->fill))
         return reason_in_context(q);
-    if (q->t->conversion->packed && s->kind != A_SCALE && passes(q, 0))
+    if (q->t->conversion->packed && !q->example->block.is_scale && passes(q, 0))
         return (reason){FPA_PACK_CLOBBER, "codes are ORed into what the output held"};
-    if (s->is_special)
+    if (s->kind == NOT_FINITE)
+        return (reason){FPA_FINITE_TO_NAN, "finite values become NaN or Inf where the recipe's "
+                                           "formula divides by zero or overflows"};
+    if (s->is_special && q->t->conversion->block.dequantizes)
         return (reason){
             FPA_SPECIAL_BLOCK,
-            q->t->conversion->block.dequantizes
-                ? "only scales that are NaN, zero or outside the target's range give wrong values"
-                : "only blocks that are zero, tiny, huge, or hold Inf or NaN are wrong"};
+            "only scales that are NaN, zero or outside the target's range give wrong values"};
+    if (s->is_special)
+        return (reason){FPA_SPECIAL_BLOCK,
+                        "only blocks that are zero, tiny, huge, or hold Inf or NaN are wrong"};
     q->t->finding.ordinary_blocks_fail = true;
     if (s->kind != A_SCALE)
         return reason_for_element(q);

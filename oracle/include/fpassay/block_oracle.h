@@ -43,12 +43,19 @@ typedef struct {
     uint64_t alternative, low, high;
     bool or_nan;
     bool is_undefined; /* any scale and any elements pass */
+    /* The formulas divide by zero or overflow on this block, although its amax is finite. Any
+     * finite scale is then right, with elements that lie within fpa_block_bound of the inputs. */
+    bool is_degenerate;
 } fpa_scale_answer;
 
 fpa_scale_answer fpa_block_scale(fpa_block_oracle *oracle, fpa_block_facts facts);
 bool fpa_scale_allows(const fpa_recipe *recipe, const fpa_scale_answer *answer, uint64_t scale);
 
-/* The same for any amax within a relative error of this one. */
+/* A ue4m3 scale comes from a cast to e4m3fn, which may give NaN a sign. This drops that sign, and
+ * leaves any other word as it is. */
+uint64_t fpa_scale_code(const fpa_recipe *recipe, uint64_t stored);
+
+/* The right scales for any amax within a relative error of this one. */
 fpa_scale_answer fpa_block_scale_near(fpa_block_oracle *oracle, fpa_block_facts facts,
                                       double error);
 
@@ -58,6 +65,8 @@ typedef struct {
     bool is_approximate, divides;
     bool takes_any_code; /* the scale is NaN, or no code */
     bool must_keep_inf;  /* the scale does not show that the block holds Inf */
+    bool is_degenerate;  /* the formulas divide by zero or overflow under this scale */
+    bool keeps_finite;   /* it stands in for such formulas, and saturates under any policy */
 } fpa_factor;
 
 /* Under any scale, right or wrong. */
@@ -79,6 +88,15 @@ void fpa_block_usual_elements(fpa_block_oracle *oracle, const fpa_factor *factor
  * relative error of the scaled value. */
 fpa_answer fpa_block_element_near(const fpa_block_oracle *oracle, const fpa_factor *factor,
                                   uint64_t code, double error);
+
+/* How far from its input a value of a degenerate block may lie, if the inputs themselves have this
+ * relative error. It depends on no result. */
+fpa_value fpa_block_bound(fpa_block_oracle *oracle, fpa_block_facts facts, double error);
+bool fpa_is_within(fpa_value bound, fpa_value a, fpa_value b);
+
+/* What an element is multiplied by under a scale, and the f32 that comes of it. */
+fpa_value fpa_block_unit(const fpa_block_oracle *oracle, uint64_t scale);
+fpa_value fpa_block_f32_product(const fpa_block_oracle *oracle, fpa_value unit, uint64_t element);
 
 /* The dequantised value, as a code of the conversion's value format, without flags. */
 fpa_answer fpa_block_value(fpa_block_oracle *oracle, uint64_t scale, uint64_t element);

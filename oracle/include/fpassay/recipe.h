@@ -33,6 +33,7 @@ typedef struct fpa_recipe {
     bool fixes_nan_scale, fixes_nan_element;
     bool divides, scaled_is_exact, amax_skips_nan, minus_zero_may_be_lost;
     bool tensor_is_reciprocal; /* its formulas are written in G */
+    bool scale_is_static;      /* its formula does not use the amax */
 } fpa_recipe;
 
 /* The built-in recipes, which last as long as the process. NULL past the last. */

@@ -7,39 +7,61 @@ __extension__ typedef unsigned __int128 wide;
 
 enum { F64_BIAS = 1023, F64_TOP_FIELD = 2047 };
 
+static fpa_value unit_under(const fpa_block_oracle *o, fpa_value scale) {
+    const fpa_value variables[VARIABLES] = {[SCALE] = scale, [TENSOR_SCALE] = o->tensor_scale};
+    return fpa_formula_reach(o->recipe->step, variables, 0).usual;
+}
+
+static bool is_usable(fpa_value factor, bool divides) {
+    return fpa_is_finite(factor.kind) && !(divides && factor.kind == FPA_ZERO);
+}
+
 static fpa_factor factor_under(const fpa_block_oracle *o, fpa_value amax, fpa_value scale) {
     const fpa_recipe *r = o->recipe;
     const fpa_value variables[VARIABLES] = {amax, scale, o->tensor_scale};
     const reach f = fpa_formula_reach(r->factor, variables, r->rcp_ulps);
-    return (fpa_factor){f.usual,    f.low,
-                        f.high,     r->factor->approximations > 0,
-                        r->divides, .takes_any_code = scale.kind > FPA_INFINITE};
+    const bool is_sound = fpa_is_finite(scale.kind) && is_usable(f.low, r->divides) &&
+                          is_usable(f.high, r->divides) && fpa_is_finite(unit_under(o, scale).kind);
+    return (fpa_factor){f.usual,
+                        f.low,
+                        f.high,
+                        r->factor->approximations > 0,
+                        r->divides,
+                        .takes_any_code = scale.kind > FPA_INFINITE,
+                        .is_degenerate = !is_sound && fpa_is_finite(amax.kind)};
+}
+
+fpa_factor fpa_formula_factor(fpa_block_oracle *o, fpa_block_facts facts, uint64_t scale) {
+    const fpa_recipe *r = o->recipe;
+    if (facts.has_inf || facts.has_nan || facts.amax >> 32)
+        return factor_under(o, fpa_block_amax(o, facts), fpa_decode(&r->scale_format, scale));
+    /* A formula that only tests `a` for zero must see it as flushed. */
+    const uint64_t least = o->conversion.flush & FPA_FLUSH_IN ? min_normal(o->values) : 1;
+    const memo_key key =
+        key_of(o, (r->factor->uses[AMAX] ? facts.amax : facts.amax >= least) << 32 | scale, 0);
+    factor_memo *memo = &o->factors[slot_of(key)];
+    if (!recalls(&memo->key, key))
+        memo->factor =
+            factor_under(o, fpa_block_amax(o, facts), fpa_decode(&r->scale_format, scale));
+    return memo->factor;
 }
 
 fpa_factor fpa_block_factor(fpa_block_oracle *o, fpa_block_facts facts, uint64_t scale) {
     const fpa_recipe *r = o->recipe;
-    const bool is_special = facts.has_inf || facts.has_nan;
-    const fpa_scale_answer right =
-        is_special || !r->factor->uses[SCALE] ? fpa_block_scale(o, facts) : (fpa_scale_answer){0};
-    const fpa_value stored = fpa_decode(&r->scale_format, scale);
-    if (o->conversion.block.scale_is_unrounded && !is_special) {
+    const fpa_scale_answer right = fpa_block_scale(o, facts);
+    if (right.is_degenerate)
+        return fpa_guarded_factor(o, facts, scale);
+    if (o->conversion.block.scale_is_unrounded && !facts.has_inf && !facts.has_nan) {
         const fpa_value amax = fpa_block_amax(o, facts);
         return factor_under(o, amax, fpa_rounded(fpa_f32(), FPA_RNE, fpa_block_raw_scale(o, amax)));
     }
     /* Such a formula knows only the right scale, and the elements go with the stored one. */
-    if (!r->factor->uses[SCALE] && !fpa_scale_allows(r, &right, scale))
-        return (fpa_factor){stored, .divides = true, .takes_any_code = stored.kind > FPA_INFINITE};
-    fpa_factor factor;
-    if (is_special || facts.amax >> 32) {
-        factor = factor_under(o, fpa_block_amax(o, facts), stored);
-    } else {
-        const memo_key key =
-            key_of(o, (r->factor->uses[AMAX] ? facts.amax : facts.amax > 0) << 32 | scale, 0);
-        factor_memo *memo = &o->factors[slot_of(key)];
-        if (!recalls(&memo->key, key))
-            memo->factor = factor_under(o, fpa_block_amax(o, facts), stored);
-        factor = memo->factor;
+    if (!r->factor->uses[SCALE] && !fpa_scale_allows(r, &right, scale)) {
+        const fpa_value stored = fpa_decode(&r->scale_format, scale);
+        return (fpa_factor){stored, .divides = true, .takes_any_code = stored.kind > FPA_INFINITE,
+                            .is_degenerate = !is_usable(stored, true)};
     }
+    fpa_factor factor = fpa_formula_factor(o, facts, scale);
     factor.must_keep_inf = !r->scale && facts.has_inf && scale < fpa_least_scale_for_inf(o) &&
                            fpa_scale_allows(r, &right, scale);
     return factor;
@@ -137,6 +159,10 @@ fpa_answer fpa_block_element(const fpa_block_oracle *o, const fpa_factor *factor
     }
     const fpa_value x = fpa_input_value(&o->conversion, code);
     fpa_answer answer = answer_for(o, x, factor->usual, factor->divides, 0);
+    if (factor->keeps_finite && fpa_is_finite(x.kind) &&
+        !fpa_is_finite(fpa_decode(&o->cast.to, answer.code).kind))
+        return fpa_number_answer(&o->cast.to, x.negative, max_magnitude(&o->cast.to, x.negative),
+                                 0);
     if (factor->is_approximate) {
         const fpa_answer low = answer_for(o, x, factor->low, factor->divides, 0);
         const fpa_answer high = answer_for(o, x, factor->high, factor->divides, 0);
@@ -154,7 +180,7 @@ uint64_t fpa_block_usual_element(const fpa_block_oracle *o, const fpa_factor *fa
     const fpa_format *f = o->values;
     const uint64_t one = UINT64_C(1) << f->frac_bits, fields = (UINT64_C(1) << f->exp_bits) - 1;
     const uint64_t field = code >> f->frac_bits & fields;
-    if (field == 0 || field == fields || factor->takes_any_code)
+    if (field == 0 || field == fields || factor->takes_any_code || factor->keeps_finite)
         return fpa_block_element(o, factor, code).code;
     const fpa_value x = {FPA_NORMAL, code >> magnitude_bits(f), (int)field - f->bias - f->frac_bits,
                          one | (code & (one - 1))};
@@ -173,9 +199,12 @@ fpa_answer fpa_block_element_near(const fpa_block_oracle *o, const fpa_factor *f
 }
 
 fpa_value fpa_block_unit(const fpa_block_oracle *o, uint64_t scale) {
-    const fpa_value variables[VARIABLES] = {
-        [SCALE] = fpa_decode(&o->recipe->scale_format, scale), [TENSOR_SCALE] = o->tensor_scale};
-    return fpa_formula_reach(o->recipe->step, variables, 0).usual;
+    return unit_under(o, fpa_decode(&o->recipe->scale_format, scale));
+}
+
+fpa_value fpa_block_f32_product(const fpa_block_oracle *o, fpa_value unit, uint64_t element) {
+    return fpa_rounded(fpa_f32(), FPA_RNE,
+                       scaled_by(fpa_decode(&o->recipe->element, element), unit, false));
 }
 
 fpa_answer fpa_block_product(const fpa_block_oracle *o, fpa_value unit, uint64_t element) {

@@ -153,6 +153,7 @@ static bool read_formulas(fpa_recipe *r, fpa_error *error) {
         if (text && (*all[i].formula)->approximations && !all[i].may_approximate)
             return fpa_fail(error, "%s cannot use rcp", all[i].key);
     }
+    r->scale_is_static = r->scale && !r->scale->uses[AMAX];
     return r->factor || fpa_fail(error, "multiplier or divisor is missing");
 }
 

@@ -19,10 +19,6 @@ fpa_value fpa_block_amax(const fpa_block_oracle *o, fpa_block_facts facts) {
     return facts.has_inf ? infinity : fpa_input_value(&o->conversion, facts.amax);
 }
 
-static fpa_value largest_of(const fpa_format *format) {
-    return fpa_magnitude_value(format, max_magnitude(format, false));
-}
-
 static reach scale_reach(const fpa_block_oracle *o, fpa_value amax) {
     const fpa_value variables[VARIABLES] = {[AMAX] = amax, [TENSOR_SCALE] = o->tensor_scale};
     return fpa_formula_reach(o->recipe->scale, variables, o->recipe->rcp_ulps);
@@ -60,7 +56,7 @@ uint64_t fpa_least_scale_for_inf(const fpa_block_oracle *o) {
 }
 
 static fpa_scale_answer only(uint64_t code) {
-    return (fpa_scale_answer){code, code, code, code, false, false};
+    return (fpa_scale_answer){code, code, code, .high = code};
 }
 
 /* The sets of docs/recipes.md, "OCP MX". */
@@ -122,7 +118,7 @@ fpa_scale_answer fpa_block_scale(fpa_block_oracle *o, fpa_block_facts facts) {
     const memo_key key = key_of(o, facts.amax, 2U * facts.has_nan + facts.has_inf);
     scale_memo *memo = &o->scales[slot_of(key)];
     if (!recalls(&memo->key, key))
-        memo->answer = answer_for(o, facts, 0);
+        memo->answer = fpa_guarded_scale(o, facts, answer_for(o, facts, 0));
     return memo->answer;
 }
 
@@ -135,7 +131,19 @@ fpa_scale_answer fpa_block_scale_near(fpa_block_oracle *o, fpa_block_facts facts
     return answer;
 }
 
+uint64_t fpa_scale_code(const fpa_recipe *recipe, uint64_t stored) {
+    enum { SIGN_PLACE = 7 };
+    const fpa_format *f = &recipe->scale_format;
+    if (stored >> SIGN_PLACE != 1 || f->sign != FPA_SIGN_NONE || code_bits(f) != SIGN_PLACE)
+        return stored;
+    const uint64_t rest = stored & fpa_low_bits(SIGN_PLACE);
+    return fpa_is_nan(fpa_decode(f, rest).kind) ? rest : stored;
+}
+
 bool fpa_scale_allows(const fpa_recipe *recipe, const fpa_scale_answer *answer, uint64_t scale) {
+    if (answer->is_degenerate)
+        return fpa_is_finite(fpa_decode(&recipe->scale_format, scale).kind);
+    scale = fpa_scale_code(recipe, scale);
     return scale == answer->code || scale == answer->alternative || answer->is_undefined ||
            (scale >= answer->low && scale <= answer->high) ||
            (answer->or_nan && fpa_is_nan(fpa_decode(&recipe->scale_format, scale).kind));

@@ -75,6 +75,10 @@ static inline bool recalls(memo_key *slot, memo_key key) {
     return has;
 }
 
+static inline fpa_value largest_of(const fpa_format *format) {
+    return fpa_magnitude_value(format, fpa_format_max_magnitude(format, false));
+}
+
 /* The recipe's `a`. */
 fpa_value fpa_block_amax(const fpa_block_oracle *o, fpa_block_facts facts);
 
@@ -87,8 +91,15 @@ fpa_value fpa_block_raw_scale(const fpa_block_oracle *o, fpa_value amax);
 /* The element for a scaled value. Where two values get one pointer, so do all between them. */
 const fpa_answer *fpa_block_cast(const fpa_block_oracle *o, fpa_value scaled);
 
-/* What an element is multiplied by under a scale, and the value that comes of it. */
-fpa_value fpa_block_unit(const fpa_block_oracle *o, uint64_t scale);
+/* What the recipe's formula gives, whether or not it is degenerate. */
+fpa_factor fpa_formula_factor(fpa_block_oracle *o, fpa_block_facts facts, uint64_t scale);
+
+/* The formula's answer, or what takes its place in a degenerate block; and the factor there. */
+fpa_scale_answer fpa_guarded_scale(fpa_block_oracle *o, fpa_block_facts facts,
+                                   fpa_scale_answer by_formula);
+fpa_factor fpa_guarded_factor(fpa_block_oracle *o, fpa_block_facts facts, uint64_t scale);
+
+/* The value of an element under fpa_block_unit. */
 fpa_answer fpa_block_product(const fpa_block_oracle *o, fpa_value unit, uint64_t element);
 
 /* The length of `cells`. */

@@ -39,7 +39,8 @@ typedef struct {
 static short_factor shorten(const fpa_factor *factor) {
     enum { MOST_BITS = 24, MOST_EXPONENT = 512 };
     const fpa_value by = factor->usual;
-    if (factor->takes_any_code || !fpa_is_finite(by.kind) || by.negative || by.significand == 0)
+    if (factor->takes_any_code || factor->keeps_finite || !fpa_is_finite(by.kind) || by.negative ||
+        by.significand == 0)
         return (short_factor){0};
     const int zeros = __builtin_ctzll(by.significand), exponent = by.exponent + zeros;
     const uint64_t odd = by.significand >> zeros;

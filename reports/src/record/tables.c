@@ -165,6 +165,7 @@ static const field place[] = {
     {IF_SET("high",         HEX,    scales.high)},
     {IF_SET("or_nan",       BOOL,   scales.or_nan)},
     {IF_SET("undefined",    BOOL,   scales.is_undefined)},
+    {IF_SET("degenerate",   BOOL,   scales.is_degenerate)},
     {IF_SET("row",          COUNT,  row)},
     {IF_SET("col",          COUNT,  col)},
     {IF_SET("rows",         COUNT,  rows)},

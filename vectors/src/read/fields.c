@@ -114,7 +114,10 @@ bool fpa_add_field(fpa_vector_reader *r, int id, size_t index, fpa_error *error)
     const fpa_format *format = fpa_column_format(r->conversion, column->id);
     /* A result with a bit set in its padding is wrong. Such an input is no input. */
     const int padding = format && id != FPA_COLUMN_RESULT ? format->pad_bits : 0;
-    *f = (field){column, place, ~(fpa_low_bits(column->bits) >> padding << padding),
+    /* A quantiser may give a ue4m3 NaN a sign, so the judge sees that whole byte. */
+    const bool has_sign =
+        id == FPA_COLUMN_SCALE && column->bits == 7 && !r->conversion->block.dequantizes;
+    *f = (field){column, place, ~(fpa_low_bits(column->bits + has_sign) >> padding << padding),
                  fpa_column_digits(column)};
     return true;
 }
