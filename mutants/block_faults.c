@@ -13,6 +13,7 @@ QUANTIZE(nearest_ue8m0_bf16_fp8, BF16, E4M3FN, DEEPGEMM_UE8M0, .scale_to_nearest
 /* Zero, tiny, Inf and NaN blocks. */
 QUANTIZE(no_least_amax_f16_fp8, F16, E4M3FN, DEEPGEMM, .scale_unguarded = true)
 QUANTIZE_NVFP4(zero_scale_f32_nvfp4, F32, MODELOPT, .scale_unguarded = true)
+QUANTIZE_NVFP4(infinite_multiplier_bf16_nvfp4, BF16, TORCHAO)
 QUANTIZE(scale_wraps_bf16_mxfp8, BF16, E4M3FN, MX, .exponent_wraps = true)
 QUANTIZE(zero_divisor_f32_mxfp8, F32, E5M2, MX, .divisor_is_shifted = true)
 QUANTIZE(hides_nan_f16_mxfp4, F16, E2M1, MX, .skips_nan = true)

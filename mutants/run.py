@@ -49,6 +49,7 @@ NEEDS_NEIGHBOURS = frozenset({"sr_remainder_f16_e5m2", "with_neighbour_f16_mxfp8
 # Each with the number of values that it takes.
 FOR_CHECK_ALONE = {"--all-environments": 0, "--multiple": 1, "--align": 1, "--never-empty": 0}
 FOR_VERIFY_ALONE = {"--ranks": 1, "--near": 1}
+FOR_GEN_ALONE = {"--tensor-scale": 1}
 
 
 @dataclass(frozen=True)
@@ -158,7 +159,7 @@ def verify(fpassay: str, library: str, kernel: Kernel, _level: str) -> Outcome:
         path = Path(folder, "vectors.safetensors")
         run([fpassay, "gen", *to_gen, "-o", str(path)])
         directed.answer(library, kernel.symbol, path, qdq_blocks)
-        return outcome_of([fpassay, "verify", *options, str(path)])
+        return outcome_of([fpassay, "verify", *without(options, FOR_GEN_ALONE), str(path)])
 
 
 def suits_vectors(kernel: Kernel) -> bool:

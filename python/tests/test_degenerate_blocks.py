@@ -2,6 +2,8 @@
 whatever the recipe says."""
 
 import json
+import os
+import subprocess
 
 import fpassay
 import ml_dtypes
@@ -127,6 +129,15 @@ def test_the_bound_comes_from_the_inputs_alone(recipe, formulas, x, levels, scal
     else:
         with pytest.raises(AssertionError):
             fpassay.assert_quantized(*block, recipe(formulas))
+
+
+@pytest.mark.parametrize(
+    ("name", "tensor_scale"),
+    [("torchao", "0x1p-125"), ("vllm", "0x1p125"), ("vllm-reference", "0x1p125")],
+)
+def test_our_kernels_guard_a_multiplier_that_overflows(name, tensor_scale):
+    words = f"check --from bf16 --recipe nvfp4-{name} --tensor-scale {tensor_scale} --level quick"
+    subprocess.run([os.environ["FPASSAY"], *words.split()], check=True)
 
 
 def test_nan_from_a_declared_overflow_stays_right(recipe):

@@ -8,6 +8,7 @@ import pytest
 torch = pytest.importorskip("torch")
 mx = pytest.importorskip("torchao.prototype.mx_formats.mx_tensor")
 nv = pytest.importorskip("torchao.prototype.mx_formats.nvfp4_tensor")
+primitives = pytest.importorskip("torchao.quantization.quant_primitives")
 
 RECIPES = {
     "mxfp8-e4m3": (torch.float8_e4m3fn, 448),
@@ -67,3 +68,18 @@ def test_nvfp4_keeps_its_recipe(source):
 
     fpassay.assert_conforms(lambda x, g: nv.nvfp4_quantize(x, 16, g)[::-1], source, **options)
     fpassay.assert_conforms(back, None, source, **options)
+
+
+@pytest.mark.parametrize(("source", "scale"), [("f32", "a / 448"), ("bf16", "bf16(a / 448)")])
+def test_fp8_turns_a_zero_row_into_nan_until_its_scale_has_a_floor(source, scale, tmp_path):
+    def cast(x, floor=0.0):
+        rows = x.reshape(-1, 32)
+        scales = primitives._choose_scale_float8(rows, [1, 32]).clamp(min=floor)
+        codes = primitives._quantize_affine_float8(rows, scales)
+        return codes.reshape(x.shape), scales.reshape(len(x), x.shape[1] // 32)
+
+    own = tmp_path / "rows.json"
+    keys = {"like": "fp8-1x128", "block": [1, 32], "scale": scale, "divisor": "s"}
+    own.write_text(json.dumps({"format_version": 1, "name": "rows", **keys}))
+    assert fpassay.check(cast, source, recipe=own, **USUAL).faults == ["finite-to-nan"]
+    fpassay.assert_conforms(lambda x: cast(x, 2.0**-126), source, recipe=own, **USUAL)
