@@ -4,6 +4,8 @@ import fpassay
 import pytest
 
 torch = pytest.importorskip("torch")
+# ModelOpt 0.49 wraps a function that is not used here in jit.script, which PyTorch 2.16 lacks.
+vars(torch.jit).setdefault("script", lambda function: function)
 NVFP4 = pytest.importorskip("modelopt.torch.quantization.qtensor.nvfp4_tensor").NVFP4QTensor
 
 OPTIONS = {"recipe": "nvfp4-modelopt", "packed": True, "multiple": 16, "array": "torch"}
