@@ -18,6 +18,8 @@ RECIPES = {
     "mxfp4": (torch.float4_e2m1fn_x2, 6),
 }
 USUAL = {"level": "quick", "array": "torch", "multiple": 32}
+# To its dequantisers, codes that are stored by columns mean a transposed tensor.
+NOT_TRANSPOSED = {"contiguous": True}
 
 
 @pytest.mark.parametrize("source", ["f32", "bf16"])
@@ -55,7 +57,8 @@ def test_mx_dequantizes(recipe, target):
         codes = codes.view(dtype) if recipe.startswith("mxfp8") else codes
         return mx.to_dtype(codes, scales, dtype, 32, wide)
 
-    fpassay.assert_conforms(back, None, target, recipe=recipe, packed=recipe == "mxfp4", **USUAL)
+    options = {**USUAL, **NOT_TRANSPOSED, "packed": recipe == "mxfp4"}
+    fpassay.assert_conforms(back, None, target, recipe=recipe, **options)
 
 
 @pytest.mark.parametrize("source", ["f32", "bf16"])
@@ -67,7 +70,7 @@ def test_nvfp4_keeps_its_recipe(source):
         return nv.NVFP4Tensor(codes, scales.view(torch.float8_e4m3fn), 16, wide, g).dequantize(wide)
 
     fpassay.assert_conforms(lambda x, g: nv.nvfp4_quantize(x, 16, g)[::-1], source, **options)
-    fpassay.assert_conforms(back, None, source, **options)
+    fpassay.assert_conforms(back, None, source, **options, **NOT_TRANSPOSED)
 
 
 @pytest.mark.parametrize(("source", "scale"), [("f32", "a / 448"), ("bf16", "bf16(a / 448)")])
