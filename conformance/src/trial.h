@@ -57,14 +57,14 @@ struct trial {
     const fpa_conversion *conversion;
     fpa_callable callable;
     memory known;
-    unsigned theories_made;
     struct fpa_block_judge *judge; /* for `judged`, the last block conversion */
     fpa_conversion judged;
     fpa_callable twins[MOST_TWINS]; /* for each subject; empty unless it has matched so far */
     shared_pass shared_passes[FPA_STAGE_COUNT];
-    bool works_alone;           /* with no twins */
+    unsigned theories_made;
     fenv_t as_loaded;           /* the floating-point controls that loading the subject left */
     bool keeps_loaded_controls; /* they are not the default ones, and each call runs under them */
+    bool works_alone;           /* with no twins */
 
     /* For the next calls. */
     fpa_block_part block_part;
@@ -80,12 +80,12 @@ struct trial {
 
     /* Of the last call. */
     fpa_call last;
-    bool was_refused;            /* so it has no results */
     unsigned long kept_controls; /* the floating-point controls before it */
     int kept_rounding;
+    bool was_refused;      /* so it has no results */
+    bool accepted_poison;  /* a result that passed may only be what was there before the call */
     size_t unwritten_from; /* the elements from here to the end were left as they were */
     size_t repeats;        /* wrong results that the values stage had found too */
-    bool accepted_poison;  /* a result that passed may only be what was there before the call */
 
     /* Of the job. */
     fpa_codes counted;  /* for each quick input, whether this job has found it wrong */

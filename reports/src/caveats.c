@@ -96,6 +96,15 @@ json_t *fpa_untested_features_json(const fpa_results *results) {
     return names;
 }
 
+static bool has_users_kernel(const fpa_results *results) {
+    for (size_t i = 0; i < results->count; i++) {
+        const fpa_subject_facts *s = &results->checks[i].subject;
+        if (s->library || s->command || s->python)
+            return true;
+    }
+    return false;
+}
+
 static void write_wholeness(FILE *out, const fpa_results *results) {
     const fpa_run_facts *run = &results->run;
     fpa_error unused;
@@ -110,6 +119,8 @@ static void write_wholeness(FILE *out, const fpa_results *results) {
                         fpa_shard_has_passed(results, &unused)
                     ? ", and its own part passed"
                     : "");
+    if (run->shards > 1 && has_users_kernel(results))
+        fputs("It compares the subject's file between them, but not what that loads.\n", out);
     if (strcmp(run->build, FPA_SEVERAL_BUILDS) == 0)
         fputs("These results come from different builds of fpassay.\n", out);
 }

@@ -93,6 +93,8 @@ static bool lacks_lanes(const fpa_check *c) {
 static bool has_multiple(const fpa_check *c) { return is_of_arrays(c) && c->subject.multiple > 1; }
 static bool has_alignment(const fpa_check *c) { return is_of_arrays(c) && c->subject.align > 1; }
 
+static bool is_instruction(const fpa_check *c) { return c->subject.instruction; }
+
 static bool lacks_empty(const fpa_check *c) {
     return is_of_arrays(c) && (c->subject.never_empty || c->subject.command || c->subject.cuda);
 }
@@ -150,6 +152,7 @@ static const item omissions[] = {{lacks_flags, "flags"},
                                  {lacks_guard_pages, "guard pages"},
                                  {lacks_threads, "another number of threads"},
                                  {has_one_caller, "several callers at once"},
+                                 {is_instruction, "an instruction's other forms and flags"},
                                  {lacks_environments, "other floating-point environments"},
                                  {0}};
 
@@ -182,6 +185,12 @@ static bool ignores_padding(const fpa_check *c) {
            b->layout != FPA_SCALES_ROWS && b->layout != FPA_SCALES_COLUMNS;
 }
 
+static bool frees_some_flags(const fpa_check *c) {
+    const fpa_conversion *how = &c->conversion;
+    return how->has_flags && (c->settings.has_tolerance || how->faithful || fpa_draws_words(how) ||
+                              how->flush >= FPA_FLUSH_OUT || how->profile);
+}
+
 static void write_leniencies(FILE *out, const fpa_results *results, const fpa_totals *sum) {
     uint64_t undefined = 0;
     double bias = 0;
@@ -202,6 +211,8 @@ static void write_leniencies(FILE *out, const fpa_results *results, const fpa_to
         fputs("The spare bits that end packed results may be anything.\n", out);
     if (count_where(results, ignores_padding) > 0)
         fputs("The padding among the scales may be anything.\n", out);
+    if (count_where(results, frees_some_flags) > 0)
+        fputs("Only the usual result is held to its underflow and overflow flags.\n", out);
     if (bias > 0)
         fprintf(out, "A mean bias under %.4f of a step passes.\n", bias);
 }

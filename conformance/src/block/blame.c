@@ -144,9 +144,9 @@ static void take_mistake(void *context, const fpa_example *example) {
     const size_t step = (size_t)(32 - __builtin_clz(marks));
     const bool is_explained = q->theory && step < q->theory->count;
     /* A stage with a fault of its own gives it to every sort, so the rest need only be counted. */
-    fpa_share *known = is_explained ? &q->by_step[step] : q->latest ? &q->latest->share : NULL;
-    if (known && known->count >= ENOUGH_SORTED && fpa_fault_of_stage(q->t->job->stage).fault) {
-        known->count++;
+    if (q->latest && q->latest->share.count >= ENOUGH_SORTED &&
+        fpa_fault_of_stage(q->t->job->stage).fault) {
+        q->latest->share.count++;
         return;
     }
     fpa_examples *wrong = &q->t->finding.wrong;
@@ -184,6 +184,11 @@ static bool name_sorts(inquest *q) {
         s->is_clamped = is_clamped(q, s);
         reason found = {
             t->known.block_reasons[i] ? (fpa_fault)t->known.block_reasons[i] : FPA_UNEXPLAINED, ""};
+        const stage_fault own = fpa_fault_of_stage(t->job->stage);
+        if (own.fault) {
+            fpa_add_cause(&t->finding.diagnosis, own.fault, &s->share, own.evidence);
+            continue;
+        }
         if (q->theory && (t->inquiries++ < MOST_INQUIRIES || !t->known.block_reasons[i]) &&
             !fpa_find_reason(t, q->tensor, q->fill, s, &found))
             return false;
@@ -219,12 +224,14 @@ bool fpa_blame_tensor(trial *t, const fpa_tensor *tensor, int fill) {
                               fpa_format_bits(&b->recipe->scale_format) <= 8;
     if (counts_pairs && !t->counted.bytes && !fpa_codes_new(8, 1 << 16, &t->counted, &t->error))
         return false;
-    if (!t->known.block_theory && t->theories_made < MOST_THEORIES) {
+    /* Such a stage runs only after every plainer one has passed, so no other cause can fit. */
+    const bool needs_theory = !fpa_fault_of_stage(t->job->stage).fault;
+    if (needs_theory && !t->known.block_theory && t->theories_made < MOST_THEORIES) {
         t->theories_made++;
         if (!(t->known.block_theory = fpa_block_theory_new(t)))
             return false;
     }
-    inquest q = {t, t->known.block_theory, tensor, fill,
+    inquest q = {t, needs_theory ? t->known.block_theory : NULL, tensor, fill,
                  .marks = calloc(tensor->rows * tensor->cols, 2)};
     const bool held =
         q.marks ? hold_inquest(&q) : fpa_fail(&t->error, "out of memory for the diagnosis");

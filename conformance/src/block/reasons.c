@@ -34,6 +34,15 @@ static bool passes(inquiry *q, int fill) {
     return copies_pass(q, fill, q->t->conversion->block.cols);
 }
 
+/* Whole blocks come first, and what spoils those spoils partial ones in the same places. */
+static bool whole_blocks_fail_by_place(const trial *t) {
+    const fpa_diagnosis *d = &t->finding.diagnosis;
+    for (size_t i = 0; i < d->count; i++)
+        if (d->causes[i].fault == FPA_LANE_DEPENDENCE)
+            return true;
+    return false;
+}
+
 static reason reason_in_context(inquiry *q) {
     const fpa_conversion *c = q->t->conversion;
     const sort *s = q->sort;
@@ -52,9 +61,10 @@ static reason reason_in_context(inquiry *q) {
         return (reason){FPA_SCALE_LAYOUT,
                         "a block is right alone, but in a tensor its elements do not fit the scale "
                         "in its place; or its blocks have another shape"};
-    if (s->is_partial && q->example->block.cols % c->block.cols +
-                                 q->example->block.rows % c->block.rows * (c->block.rows > 1) >
-                             0)
+    if (s->is_partial && !whole_blocks_fail_by_place(q->t) &&
+        q->example->block.cols % c->block.cols +
+                q->example->block.rows % c->block.rows * (c->block.rows > 1) >
+            0)
         return (reason){FPA_TAIL,
                         "a partial block is wrong, and right once it is filled up with zeros"};
     if (c->block.dequantizes)
@@ -137,12 +147,6 @@ static reason reason_for_element(inquiry *q) {
 }
 
 static reason reason_for(inquiry *q) {
-    const stage_fault own = fpa_fault_of_stage(q->t->job->stage);
-    if (own.fault) {
-        reason r = {own.fault, ""};
-        snprintf(r.evidence, sizeof r.evidence, "%s", own.evidence);
-        return r;
-    }
     const sort *s = q->sort;
     const bool can_call = !q->t->known.is_recorded;
     if (can_call && passes(q, q->fill))
