@@ -4,7 +4,7 @@
 
 #include <fpassay/error.h>
 
-#include <limits.h>
+#include <linux/limits.h> /* strict C hides PATH_MAX in <limits.h> */
 #include <stdio.h>
 
 typedef bool fpa_writer(FILE *out, const void *content, fpa_error *error);
