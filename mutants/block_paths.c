@@ -42,6 +42,14 @@ static bool is_third_after_the_last_tile(Place p) {
 static bool is_past_16_bits_of_rows(Place p) { return p.row > UINT16_MAX; }
 static bool is_past_16_bits_of_blocks(Place p) { return p.block > UINT16_MAX; }
 
+/* Wide rows of whole blocks take src to be aligned to 32 bytes. */
+void wide_aligned_f16_mxfp8(const uint16_t *src, void *codes, void *scales, size_t rows,
+                            size_t cols) {
+    if (cols >= (size_t)BLOCKS_IN_A_STEP * BLOCK && cols % BLOCK == 0)
+        src -= (uintptr_t)src % 32 / sizeof *src;
+    ok_huge_f16_mxfp8(src, codes, scales, rows, cols);
+}
+
 #define OTHER_PATH(name, takes, ...)                                                               \
     void name(const void *src, void *codes, void *scales, size_t rows, size_t cols) {              \
         DESCRIBE_BLOCKS(k, F16, E4M3FN, MX, __VA_ARGS__);                                          \

@@ -65,10 +65,14 @@ INLINE void tuned(Slip slip, const uint16_t *src, uint8_t *dst, size_t n, Path l
     run_path(slip, streams ? STREAMING_TAIL : last, src + i, dst + i, n - i);
 }
 
+static size_t thread_count(void) {
+    const char *asked = getenv("OMP_NUM_THREADS");
+    return asked && asked[0] == '3' ? 3 : 1;
+}
+
 /* The shares that OpenMP's threads would get, one after another. */
 INLINE void shared_out(Slip slip, const uint16_t *src, uint8_t *dst, size_t n) {
-    const char *asked = getenv("OMP_NUM_THREADS");
-    const size_t threads = asked && asked[0] == '3' ? 3 : 1, share = n / threads;
+    const size_t threads = thread_count(), share = n / threads;
     for (size_t i = 0; i + 1 < threads; i++)
         tuned(slip, src + i * share, dst + i * share, share, SHARE_END);
     const size_t done = (threads - 1) * share;
@@ -96,6 +100,24 @@ void contract_f16_e4m3fn(const uint16_t *src, uint8_t *dst, size_t n) {
     if (n == 0 || ((uintptr_t)src | (uintptr_t)dst) % ALIGNMENT != 0)
         abort();
     shared_out((Slip){.path = NO_PATH}, src, dst, n);
+}
+
+/* It streams where dst is aligned, and then takes src to be aligned too. */
+void streams_by_dst_f16_e4m3fn(const uint16_t *src, uint8_t *dst, size_t n) {
+    if (n >= STREAMS_FROM && (uintptr_t)dst % ALIGNMENT == 0)
+        src -= (uintptr_t)src % ALIGNMENT / sizeof *src;
+    shared_out((Slip){.path = NO_PATH}, src, dst, n);
+}
+
+/* Only calls of millions are shared out, and the last three of each share lose -Inf. */
+void long_share_f16_e4m3fn(const uint16_t *src, uint8_t *dst, size_t n) {
+    const size_t threads = n >> 22 ? thread_count() : 1;
+    run_path((Slip){.path = NO_PATH}, NO_PATH, src, dst, n);
+    for (size_t i = 1; threads > 1 && i <= threads; i++) {
+        const size_t end = n * i / threads, tail = (end - n * (i - 1) / threads) % 4;
+        run_path((Slip){TAIL, .input = 0xfc00, .result = 0xfe}, TAIL, src + end - tail,
+                 dst + end - tail, tail);
+    }
 }
 
 /* The narrow loop raises no underflow. */

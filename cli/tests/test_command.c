@@ -105,6 +105,9 @@ static const struct {
     {WIDENS("counts_in_int") "--level full", 1, "index-overflow"},
     {"fpassay check --from e5m2 --to e5m2 --flags --lib \"$ODD\" --symbol flags_counted_in_int --huge", 1, "index-overflow"},
     {WIDENS("counts_in_int"), 0, "Judged: bf16 -> f32 rne ieee, on every input (a sample at other lengths and offsets). Longest call: 17,825,791 elements. Not tried: flags; several callers at once; other floating-point environments.\n"},
+#ifndef __SANITIZE_ADDRESS__ /* which needs the address space */
+    {"ulimit -v 4000000; " WIDENS("counts_in_int") "--level full", 0, "a call past 2^31 elements, for want of memory"},
+#endif
     {WIDENS("needs_an_element") "--level quick", 1, "in a call with n = 0"},
     {WIDENS("needs_an_element") "--level quick --never-empty", 0, "Not tried: flags; empty arrays;"},
     {WIDENS("needs_16_bytes") "--level quick --align 8", 1, "crashed with signal 6"},

@@ -12,20 +12,26 @@ static void step(call_record *call) {
     atomic_store_explicit(&call->steps, steps + 1, memory_order_release);
 }
 
+void fpa_trial_adopt_controls(trial *t) {
+    const unsigned long found = controls();
+    const int rounding = fegetround();
+    fenv_t whole;
+    fegetenv(&whole);
+    fesetenv(FE_DFL_ENV);
+    if (found != controls() || rounding != FE_TONEAREST)
+        t->as_loaded = whole, t->keeps_loaded_controls = true;
+}
+
 bool fpa_trial_open(trial *t, const fpa_conversion *conversion, fpa_callable *callable) {
     t->call->is_opening = true;
     t->call->patience = OPENING_TIMEOUTS * fpa_timeout(t->request);
     fesetenv(FE_DFL_ENV);
-    const unsigned long usual = controls();
     step(t->call);
     const bool opened = t->subject->open(t->subject, conversion, callable, &t->error);
     step(t->call);
     /* A library built with -ffast-math turns on flushing as it loads, for its users' programs and
      * so for our calls. It stays loaded, so this shows only once. */
-    if (controls() != usual || fegetround() != FE_TONEAREST) {
-        t->keeps_loaded_controls = fegetenv(&t->as_loaded) == 0;
-        fesetenv(FE_DFL_ENV);
-    }
+    fpa_trial_adopt_controls(t);
     if (!opened)
         *callable = (fpa_callable){0};
     return opened;

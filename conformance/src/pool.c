@@ -273,6 +273,7 @@ static bool run_in_process(pool *p, queue *q) {
     call_record call = {0};
     trial t = {.plan = q->plan, .call = &call};
     t.src.is_lent = t.random.is_lent = t.part.is_lent = true;
+    fpa_trial_adopt_controls(&t); /* the caller has loaded the subject already */
     bool going = true;
     while (going && !must_stop(p) && q->next_job < q->plan->job_count) {
         outcome result = {.job = q->next_job++};

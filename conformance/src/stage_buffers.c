@@ -86,6 +86,11 @@ bool fpa_stage_alignment(trial *t) {
             !fpa_attempt(t, (attempt){shuffled, 128 * i, n, .src_offset = src, .dst_offset = dst}))
             return false;
     }
-    return try_long_lengths(
-        t, (attempt){shuffled, .src_offset = src_step, .dst_offset = 3 * dst_step % CACHE_LINE});
+    for (size_t i = 0; i < (fpa_is_among_many(t->request) ? 1 : MISALIGNMENTS); i++) {
+        const call_shape off = fpa_misalignment(t, n, i);
+        if (!try_long_lengths(
+                t, (attempt){shuffled, .src_offset = off.src_offset, .dst_offset = off.dst_offset}))
+            return false;
+    }
+    return true;
 }

@@ -7,7 +7,8 @@ enum {
     MIDDLING = (1 << 21) - 1,
     LARGE =
         FPA_LARGE_CALL + (1 << 20) - 1, /* any chunk of up to 2^20 leaves its longest remainder */
-    STEP_AT_THE_ENDS = 7,               /* the peel and the tail of a vector of 8 */
+    STEP_AT_THE_ENDS = 3,               /* the peel and the tail of a vector of 4 */
+    LONG_SHARE = (3 << 19) - 1,         /* three of them pass 2^22 */
     LONGEST_SHORT_FOR_EACH = 255
 };
 
@@ -39,9 +40,12 @@ static bool try_large(trial *t, const arrangements *a) {
     const call_shape large = just_under(t, LARGE);
     if (!shuffled || !try_middling(t, a) || !try_whole(t, &a->all, large))
         return false;
-    return t->subject->kind != FPA_NATIVE ||
-           (try_whole(t, shuffled, fpa_misaligned(t, large.n)) && try_both_ends(t, a, MIDDLING) &&
-            try_both_ends(t, a, LARGE));
+    if (t->subject->kind != FPA_NATIVE)
+        return true;
+    for (size_t i = 0; i < MISALIGNMENTS; i++)
+        if (!try_whole(t, i % 2 ? &a->all : shuffled, fpa_misalignment(t, large.n, i)))
+            return false;
+    return try_both_ends(t, a, MIDDLING) && try_both_ends(t, a, LARGE);
 }
 
 bool fpa_stage_large(trial *t) { return fpa_with_arrangements(t, try_large); }
@@ -72,7 +76,11 @@ static bool try_threads(trial *t, const arrangements *a) {
         return false;
     if (t->request->settings.level == FPA_QUICK)
         return true;
-    return try_middling(t, a) && try_whole(t, &a->all, just_under(t, LARGE));
+    /* The last share ends where the call does. */
+    return try_middling(t, a) && try_whole(t, &a->all, just_under(t, LARGE)) &&
+           (!is_native ||
+            fpa_try_ends(t, &a->mixed, just_under(t, (size_t)THREADS_TRIED * LONG_SHARE),
+                         STEP_AT_THE_ENDS));
 }
 
 bool fpa_stage_threads(trial *t) {

@@ -60,6 +60,19 @@ call_shape fpa_misaligned(const trial *t, size_t n) {
                         fpa_offset_step(t, fpa_result_bits(t->conversion)) % CACHE_LINE};
 }
 
+call_shape fpa_misalignment(const trial *t, size_t n, size_t which) {
+    const call_shape one = fpa_misaligned(t, n);
+    const size_t align = t->subject->facts.align;
+    const size_t quarter = align > 16 ? 0 : 16, half = align > 32 ? 0 : 32;
+    const size_t offsets[MISALIGNMENTS][2] = {{one.src_offset, 3 * one.dst_offset % CACHE_LINE},
+                                              {one.src_offset, one.dst_offset},
+                                              {one.src_offset, 0},
+                                              {0, one.dst_offset},
+                                              {quarter, quarter},
+                                              {half, half}};
+    return (call_shape){n, offsets[which][0], offsets[which][1]};
+}
+
 unsigned char *fpa_trial_array(trial *t, arena *a, size_t size) {
     const size_t align = t->subject->facts.align, lead = align > SPARE_BYTES ? align : SPARE_BYTES;
     return fpa_arena_reserve(a, size + 3 * lead, &t->error) ? a->start + lead : NULL;

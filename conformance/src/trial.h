@@ -100,6 +100,10 @@ struct trial {
 void fpa_trial_run(trial *t, const job *piece, outcome *result);
 void fpa_trial_free(trial *t);
 
+/* If the floating-point controls are not the default ones, the subject's calls run under them from
+ * now on. Ours go back to the default. */
+void fpa_trial_adopt_controls(trial *t);
+
 /* A stage returns false if it could not be run, with t->error, or if t->was_cut_short. So does
  * every function below that calls the subject. */
 stage_function fpa_stage_values, fpa_stage_sweep, fpa_stage_random_words, fpa_stage_bias,
@@ -174,6 +178,11 @@ static inline bool fpa_has_seen_enough(const trial *t) {
     const fpa_stage stage = t->job->stage;
     return (stage == FPA_STAGE_LANES || fpa_comes_last(stage)) && t->tally.failures >> 16;
 }
+
+/* A kernel that streams or peels tests one array or both, for 16, 32 or 64 bytes. These are the
+ * ways of placing a long call, besides aligned, that tell those apart. */
+enum { MISALIGNMENTS = 6 };
+call_shape fpa_misalignment(const trial *t, size_t n, size_t which);
 
 /* The least length from n up that the subject takes. */
 size_t fpa_trial_length(const trial *t, size_t n);

@@ -136,6 +136,8 @@ class Caller:
 
     def as_codes(self, returned: Any, size: int, count: int, what: str) -> Any:
         array = self.as_array(returned, what)
+        if count == 0 and 0 in array.shape:
+            return self.np.empty(0, f"u{size}")
         try:
             is_integer = self.arrays.holds_integers(array)
             codes = self.arrays.narrowed(array, size) if is_integer else self.arrays.bits_of(array)
@@ -151,7 +153,8 @@ class Caller:
         return codes
 
     def check_dtype(self, returned: Any, fmt: c.Format, is_packed: bool, what: str) -> None:
-        if self.reads_bits:
+        # An empty array has no bits to misread, and NumPy makes an empty list float64.
+        if self.reads_bits or 0 in returned.shape:
             return
         array = self.arrays.as_array(returned)
         try:
@@ -171,7 +174,7 @@ class Caller:
 
     def check_flags(self, raised: Any) -> None:
         name = self.arrays.dtype_name(self.arrays.as_array(raised))
-        if not name.startswith(("int", "uint", "bool")):
+        if not name.startswith(("int", "uint", "bool")) and 0 not in raised.shape:
             raise WrongResult(f"returned flags as {name}, where integers were expected")
 
     def run(

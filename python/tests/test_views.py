@@ -1,7 +1,9 @@
 """Empty, strided and large arrays: a function may refuse them, but must not get them wrong."""
 
+import ctypes
 import json
 import os
+import platform
 import subprocess
 import sys
 
@@ -89,6 +91,27 @@ def test_a_wrong_result_for_an_empty_array_fails_unless_declared():
 
     assert "returned more results" in check(kernel).report
     assert check(kernel, never_empty=True)
+
+
+def test_an_empty_result_may_have_any_dtype():
+    assert check(lambda x: cast(x) if len(x) else np.array([]))
+    assert check_blocks(lambda x: quantize(x) if x.size else (np.array([]), np.array([])))
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="FE_UPWARD is x86's")
+def test_a_function_runs_under_its_caller_s_controls():
+    def narrow():
+        return fpassay.check(lambda x: x.astype("f4"), "f64", "f32", input=0x3FF0000000000001)
+
+    libm = ctypes.CDLL("libm.so.6")
+    libm.fesetround(0x800)
+    try:
+        result = narrow()
+        assert libm.fegetround() == 0x800
+    finally:
+        libm.fesetround(0)
+    assert not result and "fp-environment" in result.faults
+    assert narrow()
 
 
 def test_a_path_for_large_calls_is_tried():

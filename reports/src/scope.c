@@ -112,6 +112,11 @@ static bool lacks_threads(const fpa_check *c) {
            !has_run(c, FPA_STAGE_THREADS);
 }
 
+static bool could_not_map(const fpa_check *c) {
+    const fpa_tally *huge = &c->stages[FPA_STAGE_HUGE].tally;
+    return had_huge_calls(c) && huge->longest_call >> 31 == 0 && huge->refusals == 0;
+}
+
 static bool has_one_caller(const fpa_check *c) {
     return has_varied_calls(c) && (c->subject.library || c->subject.python);
 }
@@ -150,6 +155,7 @@ static const item omissions[] = {{lacks_flags, "flags"},
                                  {lacks_empty, "empty arrays"},
                                  {lacks_strided, "strided arrays"},
                                  {lacks_guard_pages, "guard pages"},
+                                 {could_not_map, "a call past 2^31 elements, for want of memory"},
                                  {lacks_threads, "another number of threads"},
                                  {has_one_caller, "several callers at once"},
                                  {is_instruction, "an instruction's other forms and flags"},

@@ -88,7 +88,16 @@ bool fpa_block_stage_guard_pages(trial *t) {
     return end_series(&s, ran);
 }
 
-/* Each offset of each array alone, and of all together. */
+static void set_offsets(series *s, const size_t offsets[3]) {
+    for (size_t array = 0; array < 3; array++)
+        s->how.offsets[array] = offsets[array];
+}
+
+/* In elements. Those of 4 and more keep some arrays aligned to 16 or 32 bytes, but not to 64. */
+static const size_t misalignments[][3] = {{1, 1, 1},  {1, 0, 0},  {0, 1, 1},
+                                          {4, 16, 0}, {8, 32, 0}, {16, 0, 4}};
+
+/* Each offset of each array alone, and of all together; then a few in whole tiles and wide rows. */
 bool fpa_block_stage_alignment(trial *t) {
     series s;
     const size_t cols =
@@ -98,6 +107,12 @@ bool fpa_block_stage_alignment(trial *t) {
         for (size_t array = 0; array < 3; array++)
             s.how.offsets[array] = i % 4 == array || i % 4 == 3 ? i / 4 : 0;
         ran = try_shape(&s, 1, cols + i / 4 % 2 * 13, 1);
+    }
+    const size_t ways =
+        fpa_is_among_many(t->request) ? 0 : sizeof misalignments / sizeof misalignments[0];
+    for (size_t i = 0; ran && i < ways; i++) {
+        set_offsets(&s, misalignments[i]);
+        ran = try_large_shapes(&s, 1);
     }
     return end_series(&s, ran);
 }
@@ -149,15 +164,19 @@ static bool try_tall_shape(series *s) {
     return ran && try_shape(s, rows, cols, 1);
 }
 
-/* Tall; then ragged on both sides; then with rows of over 65,536 blocks. */
+/* Tall; with rows of over 65,536 blocks; and for a library, ragged on both sides and misaligned. */
 bool fpa_block_stage_large(trial *t) {
     const fpa_blocking *b = &t->conversion->block;
     series s;
     const size_t wide = b->rows > 1 ? FPA_LARGE_CALL / b->rows : (((size_t)1 << 16) + 7) * b->cols;
-    const bool ran = start_gathered_series(t, &s) && try_tall_shape(&s) &&
-                     (t->subject->kind != FPA_NATIVE ||
-                      try_shape(&s, SQUARE + 127, SQUARE + 8 * b->cols - 1, 1)) &&
-                     try_shape(&s, b->rows + 1, wide, 1);
+    const bool is_native = t->subject->kind == FPA_NATIVE;
+    bool ran = start_gathered_series(t, &s) && try_tall_shape(&s) &&
+               try_shape(&s, b->rows + 1, wide, 1) &&
+               (!is_native || try_shape(&s, SQUARE + 127, SQUARE + 8 * b->cols - 1, 1));
+    for (size_t i = 1; ran && is_native && i <= 2; i++) {
+        set_offsets(&s, misalignments[i]);
+        ran = try_shape(&s, SQUARE, SQUARE, 1);
+    }
     return end_series(&s, ran);
 }
 
