@@ -52,6 +52,12 @@ void needs_16_bytes(const uint16_t *src, uint32_t *dst, size_t n) {
         dst[i] = (uint32_t)src[i] << 16;
 }
 
+/* From f32 to bf16, toward zero. */
+void narrows_in_int(const uint32_t *src, uint16_t *dst, size_t n) {
+    for (int i = 0; i < (int)n; i++)
+        dst[i] = (uint16_t)(src[i] >> 16 | (uint32_t)((src[i] & 0x7fffffff) > 0x7f800000));
+}
+
 void counts_in_int(const uint16_t *src, uint32_t *dst, size_t n) {
     for (int i = 0; i < (int)n; i++)
         dst[i] = (uint32_t)src[i] << 16;

@@ -245,6 +245,21 @@ static void require_add_half_json(const char *level, bool exhaustive) {
     json_decref(document);
 }
 
+START_TEST(a_swept_library_gets_a_huge_call) {
+    ck_assert_int_eq(run("fpassay check --from f32 --to bf16 --round rtz --lib \"$ODD\" --symbol "
+                         "narrows_in_int"),
+                     1);
+    ck_assert_msg(strstr(output, "index-overflow"), "%.2000s", output);
+}
+END_TEST
+
+/* The huge call goes wrong too, but only as shorter ones do. */
+START_TEST(a_swept_library_s_deviations_can_be_recorded) {
+    run("d=$(mktemp -d); " BF16 "--symbol add_half --write-baseline $d/b.json 2>&1; rm -r $d");
+    ck_assert_msg(strstr(output, "deviations: 2;") && !strstr(output, "huge"), "%.2000s", output);
+}
+END_TEST
+
 START_TEST(json_has_the_promised_keys) { require_add_half_json("quick", false); }
 END_TEST
 
@@ -264,6 +279,8 @@ Suite *fpa_test_suite(void) {
     }
     tcase_add_loop_test(tests, a_wrong_call_says_why_and_nothing_else, 0, COUNT(refusals));
     tcase_add_test(sweeps, a_failure_is_named_and_its_replay_fails);
+    tcase_add_test(sweeps, a_swept_library_gets_a_huge_call);
+    tcase_add_test(sweeps, a_swept_library_s_deviations_can_be_recorded);
     tcase_add_test(sweeps, json_has_the_promised_keys);
     tcase_add_test(sweeps, a_sweep_of_f32_counts_every_mismatch);
     return suite;

@@ -142,6 +142,18 @@ static bool plan_run(const fpa_requests *list, run *r, part *parts, pooled_plan 
     return true;
 }
 
+/* A huge call that ran apart says nothing of a kernel that fails shorter ones. */
+static void drop_needless_huge_call(fpa_check *check) {
+    fpa_stage_result *huge = &check->stages[FPA_STAGE_HUGE];
+    bool has_failed = false;
+    for (fpa_stage stage = 0; stage < FPA_STAGE_HUGE; stage++)
+        has_failed |= stage != FPA_STAGE_SWEEP && check->stages[stage].tally.failures > 0;
+    if (has_failed) {
+        free(huge->finding);
+        huge->finding = NULL, huge->tally = (fpa_tally){0};
+    }
+}
+
 /* The one that runs all the subjects, if that is not this one. */
 static void describe_machine(const fpa_requests *list, fpa_machine *machine) {
     const fpa_machine *other = list->items->subjects->machine;
@@ -179,6 +191,8 @@ bool fpa_requests_run(const fpa_requests *list, const fpa_run_options *options,
         ((results->checks && parts && plans) || fpa_fail(error, "out of memory for the results")) &&
         fpa_name_build(&results->run, error) && plan_run(list, &r, parts, plans, error) &&
         fpa_pool_run_all(plans, list->count, collect, options->stop, error);
+    for (size_t i = 0; i < results->count; i++)
+        drop_needless_huge_call(&results->checks[i]);
     for (size_t i = 0; parts && i < list->count; i++)
         free(parts[i].jobs);
     free(parts), free(plans);

@@ -168,6 +168,7 @@ static bool stage_applies(const fpa_request *request, const fpa_conversion *c,
 
 /* Only counts them if `jobs` is NULL. */
 static size_t list_jobs(const fpa_request *request, job *jobs) {
+    enum { FIRST, LAST, APART, TURNS };
     const size_t subjects = request->subject_count, checks = request->conversion_count * subjects;
     size_t count = 0;
     const fpa_conversion *previous = NULL;
@@ -175,16 +176,19 @@ static size_t list_jobs(const fpa_request *request, job *jobs) {
         const fpa_conversion *c = &request->conversions[check / subjects];
         if (request->subjects[check % subjects].facts.unavailable)
             continue;
-        for (unsigned turn = 0; turn < 2 * FPA_STAGE_COUNT; turn++) {
+        const fpa_subject *subject = &request->subjects[check % subjects];
+        for (unsigned turn = 0; turn < TURNS * FPA_STAGE_COUNT; turn++) {
             const fpa_stage stage = turn % FPA_STAGE_COUNT;
-            if (fpa_comes_last(stage) != (turn >= FPA_STAGE_COUNT) ||
-                !stage_applies(request, c, &request->subjects[check % subjects], stage))
+            const unsigned when = stage == FPA_STAGE_HUGE && is_swept(request, c, subject) ? APART
+                                  : fpa_comes_last(stage)                                  ? LAST
+                                                                                           : FIRST;
+            if (when != turn / FPA_STAGE_COUNT || !stage_applies(request, c, subject, stage))
                 continue;
             if (jobs)
-                jobs[count] =
-                    (job){check, 0, (uint8_t)stage, previous && same_formats(previous, c)};
+                jobs[count] = (job){check, 0, (uint8_t)stage,
+                                    when != APART && previous && same_formats(previous, c)};
             count++;
-            previous = c;
+            previous = when == APART ? NULL : c;
         }
     }
     for (uint32_t check = 0; check < checks; check++) {

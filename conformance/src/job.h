@@ -22,6 +22,13 @@ static inline bool fpa_comes_last(fpa_stage stage) {
            stage == FPA_STAGE_THREADS;
 }
 
+/* A sweep waits for no other stage. Nor does the huge call that goes with one, which takes as long.
+ */
+static inline bool fpa_runs_apart(const job *piece) {
+    return piece->stage == FPA_STAGE_SWEEP ||
+           (piece->stage == FPA_STAGE_HUGE && !piece->joins_last);
+}
+
 enum { THREADS_TRIED = 3, CACHE_LINE = 64 };
 
 typedef struct trial trial;

@@ -110,13 +110,14 @@ static bool deliver(pool *p, queue *q, const outcome *result) {
     const job *piece = &q->plan->jobs[result->job];
     q->checks[piece->check].has_hung |= result->has_hung;
     q->checks[piece->check].has_failed |=
-        !result->impossible && result->tally.failures > 0 && piece->stage != FPA_STAGE_SWEEP;
+        !result->impossible && result->tally.failures > 0 && !fpa_runs_apart(piece);
     return result->was_dropped || p->take(q->context, result, p->error);
 }
 
 static bool is_needless(const queue *q, size_t index) {
     const job *piece = &q->plan->jobs[index];
-    return fpa_comes_last(piece->stage) && q->checks[piece->check].has_failed;
+    return fpa_comes_last(piece->stage) && !fpa_runs_apart(piece) &&
+           q->checks[piece->check].has_failed;
 }
 
 static bool find_work(pool *p, slot *s) {

@@ -7,6 +7,8 @@ enum { LEAST_HANDS_EACH = 32 };
  * block conversion, which share most of their work. */
 static bool stays_with_last(const dealer *deal, const fpa_request *request, const job *piece,
                             uint64_t cost_so_far) {
+    if (piece->stage == FPA_STAGE_HUGE && piece->check == piece[-1].check)
+        return true;
     return piece->joins_last &&
            (piece->check == piece[-1].check ||
             request->conversions[piece->check / request->subject_count].block.recipe ||

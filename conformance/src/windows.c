@@ -3,6 +3,8 @@
 #include "calls.h"
 #include "judge.h"
 
+#include <sys/mman.h>
+
 enum { END_LENGTH = 512 };
 
 static fpa_codes part_of(const fpa_codes *codes, const window *w) {
@@ -66,6 +68,8 @@ static bool try_ends_in(trial *t, arena rooms[4], const batch *vectors, call_sha
     for (int i = 0; i < 4; i++)
         if (bits[i] && !(at[i] = fpa_trial_array(t, &rooms[i], fpa_codes_size(bits[i], n))))
             return false;
+    /* Then the zeros all come from one small page, which stays in the cache. */
+    madvise(rooms[0].start, (size_t)(rooms[0].end - rooms[0].start), MADV_NOHUGEPAGE);
     const call_arrays arrays = {{bits[0], n, at[0] + shape.src_offset},
                                 {bits[1], n, at[1] + shape.dst_offset},
                                 (uint32_t *)at[2],
