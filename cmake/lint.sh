@@ -26,6 +26,10 @@ each '*.py' $tools/bin/ruff check --line-length 100 --extend-select E,I,B,UP,ANN
 each '*.py' $tools/bin/ruff format --line-length 100 --check
 $tools/bin/mypy --strict --exclude /test_ python/fpassay examples mutants packaging probe tools
 
+if ! grep -q test_cuda.c build/compile_commands.json; then
+    echo 'The test of CUDA was not linted: it is not built here.'
+    rooms=$(echo "$rooms" | sed 's/ cuda//')
+fi
 # Clang does not know GCC's scheduling flags.
 sed 's/ -fschedule-insns -fsched-pressure//' build/compile_commands.json >$tools/compile_commands.json
 each '*.c' -n 1 -P "${JOBS:-1}" clang-tidy --quiet -p $tools --extra-arg=-fno-caret-diagnostics \

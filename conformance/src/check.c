@@ -191,7 +191,7 @@ bool fpa_requests_run(const fpa_requests *list, const fpa_run_options *options,
         ((results->checks && parts && plans) || fpa_fail(error, "out of memory for the results")) &&
         fpa_name_build(&results->run, error) && plan_run(list, &r, parts, plans, error) &&
         fpa_pool_run_all(plans, list->count, collect, options->stop, error);
-    for (size_t i = 0; i < results->count; i++)
+    for (size_t i = 0; finished && i < count; i++)
         drop_needless_huge_call(&results->checks[i]);
     for (size_t i = 0; parts && i < list->count; i++)
         free(parts[i].jobs);
