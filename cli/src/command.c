@@ -120,11 +120,7 @@ bool fpa_with_conversion(int argc, char **argv,
     return used;
 }
 
-static exit_status refuse_command(int argc, char **argv, fpa_error *error) {
-    const char *name = argv[1];
-    arguments args = {0};
-    read_arguments(argc, argv, ~(option_set)0, &args, error);
-    claim_outputs(&args, WORDS_ARE_RECORDS, NULL, error); /* which removes earlier reports */
+static exit_status refuse_command(const char *name, fpa_error *error) {
     fpa_nearest nearest = {.given = name};
     for (size_t i = 0; i < SUBCOMMAND_COUNT; i++)
         fpa_consider(&nearest, subcommands[i].name);
@@ -143,7 +139,7 @@ static exit_status run_command(int argc, char **argv, const fpa_host *host, fpa_
     else if (!strcmp(argv[1], "--help") || !strcmp(argv[1], "-h") || !strcmp(argv[1], "help"))
         write_overview();
     else
-        return refuse_command(argc, argv, error);
+        return refuse_command(argv[1], error);
     return EXIT_PASSED;
 }
 

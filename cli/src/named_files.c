@@ -9,6 +9,7 @@
 #include <dirent.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 typedef struct {
     option_id option;
@@ -25,6 +26,7 @@ enum { MOST_OUTPUTS = 3 + SCALE_FILES + 2 + FPA_FORM_COUNT };
 
 typedef struct {
     file_roles roles;
+    bool has_words;
     size_t word_count; /* of those that exist */
     size_t count;
     output items[MOST_OUTPUTS];
@@ -106,12 +108,16 @@ static bool is_listed_in(const char *path, const output *out) {
     return is_there;
 }
 
+static bool is_digests(const output *out) {
+    return out->option == OPTION_REPORTS && !out->is_report && S_ISREG(out->status.st_mode) &&
+           strcmp(basename(out->path), DIGESTS_NAME) == 0;
+}
+
 /* Every file of a folder that is read is an input, but for reports that we left there. */
 static bool is_read_from(const char *path, const output *out) {
     if (!S_ISREG(out->status.st_mode) || !(lies_under(path, out) || is_listed_in(path, out)))
         return false;
-    const bool is_digests = out->option == OPTION_REPORTS && !out->is_report;
-    return !(out->is_report ? looks_like_a_report(out->place) : is_digests);
+    return !(out->is_report ? looks_like_a_report(out->place) : is_digests(out));
 }
 
 static bool count_word(const input *in, void *context) {
@@ -186,25 +192,38 @@ static bool folder_is_ours(const outputs *all) {
     return true;
 }
 
-static bool remove_earlier_reports(const outputs *all, const char *folder) {
-    bool are_removed = true, has_kept_any = false;
+/* Only a pass must not outlive an error. A record may be what `report` was meant to read. */
+static bool may_outlive_an_error(const outputs *all, const output *out) {
+    return tells_of_failure(out->place) || (all->roles == WORDS_ARE_RECORDS && out->is_record &&
+                                            (out->option != OPTION_REPORTS || !all->has_words));
+}
+
+static bool remove_earlier_reports(const outputs *all) {
+    bool are_removed = true, keeps_digests = false, digests_wait = false;
     for (const output *out = all->items; out < all->items + all->count; out++) {
-        has_kept_any |= out->stays && out->exists && out->option == OPTION_REPORTS;
-        if (is_in_the_way(out) &&
-            (out->option == OPTION_REPORTS ||
-             (out->status.st_size > 0 && is_own_report(out->path, out->place))))
+        const bool is_in_folder = out->option == OPTION_REPORTS;
+        keeps_digests |= out->stays && out->exists && is_in_folder;
+        if (is_digests(out) && are_removed && !keeps_digests) { /* which come last */
+            if (digests_wait)
+                remove_later(out->place);
+            else
+                unlink(out->place);
+        }
+        if (!is_in_the_way(out) ||
+            !(is_in_folder || (out->status.st_size > 0 && is_own_report(out->path, out->place))))
+            continue;
+        if (may_outlive_an_error(all, out))
+            remove_later(out->place), digests_wait |= is_in_folder;
+        else
             are_removed &= remove_earlier_report(out->place, all->error);
     }
-    if (folder && are_removed && !has_kept_any)
-        remove_digests(folder);
     return are_removed;
 }
 
 bool claim_outputs(const arguments *args, file_roles roles, suite *s, fpa_error *error) {
-    outputs all = {roles, .error = error};
+    outputs all = {roles, args->word_count > 0, .error = error};
     list_outputs(args, &all);
-    return all.count == 0 ||
-           (visit_inputs(args, roles, NULL, count_word, &all) &&
-            visit_inputs(args, roles, s, is_spared, &all) && are_distinct(&all) &&
-            folder_is_ours(&all) && remove_earlier_reports(&all, args->value[OPTION_REPORTS]));
+    return all.count == 0 || (visit_inputs(args, roles, NULL, count_word, &all) &&
+                              visit_inputs(args, roles, s, is_spared, &all) && are_distinct(&all) &&
+                              folder_is_ours(&all) && remove_earlier_reports(&all));
 }

@@ -12,10 +12,12 @@
 #define JSON_START "^\\{\n \"format_version\": [0-9]+,\n "
 #define JSON_END "\n\\}\n$"
 
-/* Of this release and of earlier ones. */
-static const struct {
+typedef struct {
     const char *start, *end;
-} looks[] = {
+} look;
+
+/* Of this release and of earlier ones. */
+static const look looks[] = {
     /* check, verify and report; compare; bench */
     {JSON_START "\"verdict\": \"[a-z]+\",\n(.*\n)? \"(totals|files|conversion)\": [[{]\n",
      JSON_END},
@@ -29,7 +31,15 @@ static const struct {
     {"^## fpassay: what changed\n", "\n    [^\n]*\n$"},
     {"^", "\nChecks that tried every input: [^\n]*\n(PASS|FAIL|INCOMPLETE|NOTHING)[^\n]*\n$"},
     {"^OLD  ", "\n(NO )?WORSE\\. Changes: [^\n]*\n$"},
-};
+    {0}};
+
+static const look failures[] = {{JSON_START "(\"verdict\": \"fail\"|\"worse\": true),\n", ""},
+                                {"^<!doctype html>\n.*<title>FAIL[^\n]* - fpassay</title>\n", ""},
+                                {"^<\\?xml [^\n]*\n<testsuites [^\n]* failures=\"[1-9]", ""},
+                                {"^## [^ ]+ fpassay FAIL: ", ""},
+                                {"^## fpassay: what changed\n\nWORSE", ""},
+                                {"^", "\n(FAIL|WORSE)[^\n]*\n$"},
+                                {0}};
 
 static bool matches(const char *pattern, const char *text) {
     regex_t compiled;
@@ -40,7 +50,7 @@ static bool matches(const char *pattern, const char *text) {
     return is_match;
 }
 
-bool looks_like_a_report(const char *place) {
+static bool has_a_look(const char *place, const look *any) {
     enum { SEEN = 16384 };
     char start[SEEN + 1] = "", end[SEEN + 1] = "";
     const int file = open(place, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
@@ -50,11 +60,15 @@ bool looks_like_a_report(const char *place) {
     const bool is_read = pread(file, start, SEEN, 0) > 0 &&
                          pread(file, end, SEEN, size > SEEN ? size - SEEN : 0) > 0;
     close(file);
-    for (size_t i = 0; is_read && i < sizeof looks / sizeof looks[0]; i++)
-        if (matches(looks[i].start, start) && matches(looks[i].end, end))
+    for (; is_read && any->start; any++)
+        if (matches(any->start, start) && matches(any->end, end))
             return true;
     return false;
 }
+
+bool looks_like_a_report(const char *place) { return has_a_look(place, looks); }
+
+bool tells_of_failure(const char *place) { return has_a_look(place, failures); }
 
 /* False if the file has a name that --reports never gives. */
 static bool digests_beside(const char *path, char digests[PATH_MAX]) {
@@ -99,12 +113,6 @@ bool start_digests(const char *folder, fpa_error *error) {
     char digests[PATH_MAX];
     FILE *out = fpa_path_in(folder, DIGESTS_NAME, digests) ? fopen(digests, "ae") : NULL;
     return (out && fclose(out) == 0) || fpa_cannot_write(digests, error);
-}
-
-void remove_digests(const char *folder) {
-    char digests[PATH_MAX];
-    if (fpa_path_in(folder, DIGESTS_NAME, digests))
-        unlink(digests);
 }
 
 bool add_digest(const char *path, fpa_error *error) {

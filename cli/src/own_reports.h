@@ -10,13 +10,15 @@
 /* Whether it starts and ends as one of our reports does. */
 bool looks_like_a_report(const char *place);
 
+/* Of one of our reports. */
+bool tells_of_failure(const char *place);
+
 /* Whether it is empty, or is a report that nobody has changed: by its digest if its folder has one,
  * and otherwise by its looks. */
 bool is_own_report(const char *path, const char *place);
 
 bool has_digest(const char *path);
 bool start_digests(const char *folder, fpa_error *error);
-void remove_digests(const char *folder);
 
 /* Records the digest of a report that has just been written, if its folder keeps digests. */
 bool add_digest(const char *path, fpa_error *error);

@@ -48,10 +48,11 @@ exit_status report_results(const arguments *args, fpa_results *results, fpa_erro
     const char *program = results->program ? results->program : args->argv[0];
     const fpa_report_files files = files_of(args);
     FILE *out = wants_text(args) ? args->host->out : NULL;
+    const bool has_room = remove_postponed(error);
     if (out)
         fpa_report_text(out, results, program);
     const exit_status status =
-        write_reports(&files, (fpa_report){.results = results, program}, out, error)
+        has_room && write_reports(&files, (fpa_report){.results = results, program}, out, error)
             ? status_of_results(results, error)
             : EXIT_ERROR;
     fpa_results_free(results);

@@ -16,10 +16,11 @@ typedef struct {
     mode_t mode;       /* of the report that was there; 0 if there was none */
     bool is_input;     /* so it is not written */
     bool may_be_input; /* through a pipe, so it is never removed */
+    bool is_postponed; /* the earlier one is still to be removed */
     bool is_pending;   /* written, and not yet kept */
 } report;
 
-static report reports[FPA_FORM_COUNT + 2]; /* a folder's, -o and --json */
+static report reports[FPA_FORM_COUNT + 2]; /* a folder's with their digests, -o and --json */
 static size_t count;
 
 static report *find(const char *place) {
@@ -48,6 +49,17 @@ bool remove_earlier_report(const char *place, fpa_error *error) {
            fpa_cannot_write(place, error);
 }
 
+void remove_later(const char *place) { find_or_add(place)->is_postponed = true; }
+
+bool remove_postponed(fpa_error *error) {
+    bool are_removed = true;
+    for (report *r = reports; r < reports + count; r++) {
+        are_removed &= !r->is_postponed || remove_earlier_report(r->place, error);
+        r->is_postponed = false;
+    }
+    return are_removed;
+}
+
 void leave_unwritten(const char *place) { find_or_add(place)->is_input = true; }
 
 void never_remove(const char *place) { find_or_add(place)->may_be_input = true; }
@@ -56,6 +68,8 @@ bool is_left_unwritten(const char *place) { return find(place) && find(place)->i
 
 bool save_report(const char *path, fpa_writer *writer, const void *content, fpa_error *error) {
     char place[PATH_MAX];
+    if (!remove_postponed(error))
+        return false;
     if (strcmp(path, "-") == 0 || fpa_output_is_stream(path) || !fpa_output_place(path, place))
         return fpa_output_write(path, writer, content, error);
     report *r = find_or_add(place);

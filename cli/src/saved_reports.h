@@ -8,6 +8,10 @@
 /* A report that takes its place gets its permissions. */
 bool remove_earlier_report(const char *place, fpa_error *error);
 
+/* For a file that goes only once there are results to take its place. */
+void remove_later(const char *place);
+bool remove_postponed(fpa_error *error);
+
 /* For a record that is being read, which is then not written again. */
 void leave_unwritten(const char *place);
 bool is_left_unwritten(const char *place);

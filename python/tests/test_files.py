@@ -276,7 +276,7 @@ def test_an_error_removes_an_earlier_report_but_no_users_file(words, status, nam
     run(f"{words} {name}", status)
     report = Path(name).read_text()
     run(f"{words} {name} --no-such-option", 2)
-    assert not Path(name).exists()
+    assert Path(name).exists() == (words.startswith("report") and name.endswith(".json"))
     for text in ("PASS: my notes\n", f"{report}my notes\n"):
         Path(name).write_text(text)
         refused(f"{words} {name} --no-such-option")
@@ -285,13 +285,11 @@ def test_an_error_removes_an_earlier_report_but_no_users_file(words, status, nam
 @pytest.mark.parametrize(
     "words",
     [
-        f"chek {C}",
         f"check {C} --lib",
         f"check {C} --python absent.py:f",
         "check --suite absent.json",
         "check --suite s/suite.json:absent",
         f"verify {C} absent.txt",
-        "report --diff old.json new.json",
     ],
 )
 def test_no_report_outlives_a_wrong_call(words):
@@ -299,6 +297,42 @@ def test_no_report_outlives_a_wrong_call(words):
     run(f"{CHECK} --reports . --json j -o o.xml")
     run(f"{words} --reports . --json j -o o.xml", 2)
     assert tree() == before
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "report --json old.json -o page.html",
+        "report -o old.json v.txt",
+        "report --diff new.json --json old.json",
+        "report new.json --json old.json --no-such-option",
+        "compre a b --json old.json",
+    ],
+)
+def test_a_record_stays_if_nothing_was_read(words):
+    refused(words)
+
+
+def test_report_without_a_record_removes_only_the_other_forms():
+    run(f"{CHECK} --reports d")
+    run("report --reports d", 2)
+    assert sorted(os.listdir("d")) == [".fpassay.sha256", "results.json"]
+
+
+@pytest.mark.parametrize("wrong", ["--no-such-option", "--round none"])
+def test_reports_of_a_failure_stay_until_there_are_new_ones(wrong):
+    outputs = "--reports d --json j -o o.txt"
+    run(f"check {LIB} --input 0x3f808000 {outputs}", 1)
+    refused(f"{CHECK} {wrong} {outputs}")
+    run(f"{CHECK} {outputs}")
+    subprocess.run(["sha256sum", "-c", ".fpassay.sha256"], cwd="d", check=True)
+
+
+@pytest.mark.parametrize("name", ["d.json", "d.md", "d.txt"])
+def test_a_report_of_a_change_for_the_worse_stays(name):
+    run(f"check {LIB} --input 0x3f808000 --json worse.json", 1)
+    run(f"report --diff old.json worse.json -o {name}", 1)
+    refused(f"{CHECK} --no-such-option -o {name}")
 
 
 def test_no_report_outlives_an_error_in_python():
