@@ -35,14 +35,32 @@ static const char *option_text(stated_options *held, const json_t *value) {
     return json_array_append_new(held->texts, text) == 0 ? json_string_value(text) : NULL;
 }
 
-static void add_options(stated_options *held, const json_t *conversion) {
+static bool gives_a_conversion(const arguments *args) {
+    for (size_t i = 0; i < KEY_COUNT; i++)
+        if (args->value[keys[i].option] && keys[i].option != OPTION_FLAGS &&
+            keys[i].option != OPTION_FAITHFUL)
+            return true;
+    return false;
+}
+
+/* Results must not loosen their own check. Beside options, they name only a format that was left
+ * out, which has no default. */
+static bool may_results_add(const arguments *given, option_id option) {
+    return gives_a_conversion(given) ? option == OPTION_FROM || option == OPTION_TO
+                                     : option != OPTION_FAITHFUL;
+}
+
+static void add_options(const arguments *given, bool was_sent, stated_options *held,
+                        const json_t *conversion) {
     const char **value = held->args.value;
-    const bool has_recipe = value[OPTION_RECIPE] || fpa_json_string(conversion, "recipe");
+    const bool is_used = was_sent || !gives_a_conversion(given);
+    const bool has_recipe =
+        value[OPTION_RECIPE] || (is_used && fpa_json_string(conversion, "recipe"));
     /* A recipe names the format of its elements itself, and refuses options that do not apply. */
     const option_id element =
         json_is_true(json_object_get(conversion, "dequantize")) ? OPTION_FROM : OPTION_TO;
     const bool names_definition = value[OPTION_RECIPE] || value[OPTION_PROFILE];
-    held->is_all_stated = json_object_get(conversion, "round");
+    held->is_all_stated = is_used && json_object_get(conversion, "round");
     for (size_t i = 0; i < KEY_COUNT; i++) {
         const option_id option = keys[i].option;
         const json_t *stated = json_object_get(conversion, keys[i].key);
@@ -52,10 +70,11 @@ static void add_options(stated_options *held, const json_t *conversion) {
         const bool is_needless =
             has_recipe && (option == element || option == OPTION_TININESS ||
                            (option == OPTION_FLUSH && text && strcmp(text, "none") == 0));
-        if (!value[option] && !is_needless && !(is_definition && names_definition))
+        if (!value[option] && !is_needless && !(is_definition && names_definition) &&
+            (was_sent || may_results_add(given, option)))
             value[option] = text;
     }
-    if (!value[OPTION_RANDOM])
+    if (is_used && !value[OPTION_RANDOM])
         value[OPTION_RANDOM] = fpa_json_string(held->header, "random");
 }
 
@@ -105,17 +124,18 @@ static bool refuse_options(const arguments *given, stated_options *held, const j
                     error->message);
 }
 
-bool read_stated_selection(const arguments *given, json_t *header, stated_options *held,
-                           fpa_selection *selection, fpa_error *error) {
+bool read_stated_selection(const arguments *given, json_t *header, bool was_sent,
+                           stated_options *held, fpa_selection *selection, fpa_error *error) {
     *held = (stated_options){*given, json_incref(header), .texts = json_array()};
     if (!header)
         return read_selection(given, selection, error);
     const json_t *conversion = json_object_get(header, "conversion");
-    add_options(held, conversion);
+    add_options(given, was_sent, held, conversion);
     if (!open_stated_definitions(given, held, error))
         return false;
     if (!read_selection(&held->args, selection, error))
-        return refuse_options(given, held, conversion, error);
+        return (was_sent || !gives_a_conversion(given)) &&
+               refuse_options(given, held, conversion, error);
     if (held->stated.profile) {
         selection->like.profile = held->stated.profile;
         memcpy(selection->like.rules, held->stated.rules, sizeof held->stated.rules);

@@ -18,9 +18,10 @@ typedef struct {
 
 /* The selection that the header and the options make together. Whether they contradict each other
  * is left to whoever reads the file, unless that keeps them from making a selection at all.
+ * A header that was not sent, but came with the results, stands in only for no options at all.
  * The caller closes `held`, even after an error; the selection ends with it. */
-bool read_stated_selection(const arguments *given, json_t *header, stated_options *held,
-                           fpa_selection *selection, fpa_error *error);
+bool read_stated_selection(const arguments *given, json_t *header, bool was_sent,
+                           stated_options *held, fpa_selection *selection, fpa_error *error);
 void close_stated_options(stated_options *held);
 
 #endif

@@ -6,11 +6,11 @@
 #include <string.h>
 #include <sys/stat.h>
 
-bool read_verify_request(const arguments *args, json_t *header, stated_options *held,
+bool read_verify_request(const arguments *args, json_t *header, bool was_sent, stated_options *held,
                          fpa_verify_request *request, fpa_error *error) {
     fpa_selection selection;
     fpa_request settings;
-    if (!read_stated_selection(args, header, held, &selection, error) ||
+    if (!read_stated_selection(args, header, was_sent, held, &selection, error) ||
         !read_settings(args, &settings, error) || !tolerances_have_recipe(&held->args, error))
         return false;
     if (selection.has_from + selection.has_to + (held->args.recipe != NULL) < 2)
@@ -37,8 +37,9 @@ static exit_status verify_file(const arguments *args, fpa_error *error) {
     fpa_results results;
     const char *speaker = NULL;
     json_t *header = files ? fpa_verify_header(files, &speaker) : NULL;
+    const bool was_sent = header && speaker == request.vectors;
     const bool is_judged = files &&
-                           (read_verify_request(args, header, &held, &request, error) ||
+                           (read_verify_request(args, header, was_sent, &held, &request, error) ||
                             (header && fpa_fail(error, "%.200s: %s", speaker, error->message))) &&
                            fpa_verify_judge(files, &request, &results, error);
     const exit_status status = is_judged ? report_results(args, &results, error) : EXIT_ERROR;

@@ -8,7 +8,7 @@
 #include <fpassay/verify.h>
 
 /* Fills in the conversion and the settings, from the options and from a header that may be NULL. */
-bool read_verify_request(const arguments *args, json_t *header, stated_options *held,
+bool read_verify_request(const arguments *args, json_t *header, bool was_sent, stated_options *held,
                          fpa_verify_request *request, fpa_error *error);
 
 /* `verify --vectors PACK FOLDER`. */

@@ -58,7 +58,7 @@ static bool read_requests(const arguments *args, const fpa_pack *pack, answer *a
         json_t *header = json_array_get(files, i);
         answer *a = &answers[i];
         a->request.vectors = entry->path, a->request.is_run_table = args->value[OPTION_SET];
-        if (!read_verify_request(entry->conversion.block.recipe ? args : &for_values, header,
+        if (!read_verify_request(entry->conversion.block.recipe ? args : &for_values, header, true,
                                  &a->held, &a->request, error) ||
             !fpa_header_agrees(header, &a->request.conversion, error))
             return fpa_fail(error, "%.200s: %s", entry->path, error->message);

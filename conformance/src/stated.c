@@ -29,7 +29,7 @@ static bool is_same(const json_t *its, const json_t *ours, const json_t *its_def
     return is_a_path(its) && is_a_path(ours) ? !its_definition : json_equal(its, ours);
 }
 
-bool fpa_header_agrees(const json_t *header, const fpa_conversion *c, fpa_error *error) {
+const char *fpa_header_difference(const json_t *header, const fpa_conversion *c, fpa_error *error) {
     static const char *const keys[] = {
         "recipe",  "from",       "to",    "dequantize",  "block",       "tensor_scale_as",
         "round",   "overflow",   "flush", "tininess",    "nan",         "via",
@@ -38,8 +38,9 @@ bool fpa_header_agrees(const json_t *header, const fpa_conversion *c, fpa_error 
                  *stated_definitions = json_object_get(header, "definitions");
     json_t *asked = fpa_conversion_json(c), *definitions = fpa_definitions_json(c);
     bool agrees = (asked && definitions) || fpa_fail(error, "out of memory");
+    const char *key = "";
     for (size_t i = 0; agrees && i < sizeof keys / sizeof keys[0]; i++) {
-        const char *key = keys[i];
+        key = keys[i];
         const char *definition = strcmp(key, "recipe") == 0    ? "recipe"
                                  : strcmp(key, "profile") == 0 ? "rules"
                                                                : "";
@@ -54,5 +55,9 @@ bool fpa_header_agrees(const json_t *header, const fpa_conversion *c, fpa_error 
                                 json_text(its).text, json_text(ours).text);
     }
     json_decref(asked), json_decref(definitions);
-    return agrees;
+    return agrees ? NULL : key;
+}
+
+bool fpa_header_agrees(const json_t *header, const fpa_conversion *c, fpa_error *error) {
+    return !fpa_header_difference(header, c, error);
 }

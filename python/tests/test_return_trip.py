@@ -53,7 +53,8 @@ def test_a_header_needs_no_options(conversion: str, kind: str) -> None:
     run(f"gen {conversion} -o w.json")
     run(f"gen {conversion} -o w.txt")
     stated = json.loads(Path("w.json").read_text())["conversion"]
-    assert judged(f"verify v.{kind}")["conversion"] == stated
+    leave = "--faithful" if stated["faithful"] else ""
+    assert judged(f"verify {leave} v.{kind}")["conversion"] == stated
     assert judged(f"verify --vectors v.{kind} w.txt")["conversion"] == stated
 
 
@@ -93,6 +94,27 @@ def test_two_headers_must_agree() -> None:
     run(f"gen {SMALL} -o v.csv")
     run(f"gen {SMALL} --round rna -o r.csv")
     assert 'r.csv: it states round "rna"' in run("verify --vectors v.csv r.csv", 2).stderr
+
+
+@pytest.mark.parametrize("options", [SMALL, f"{SMALL} --vectors v.txt", "--overflow ieee"])
+@pytest.mark.parametrize("claim", ["--faithful", "--flush both", "--round rtz", "--via f16"])
+@pytest.mark.parametrize("results", ["r.mem", "r/*.txt"])
+def test_results_do_not_loosen_their_own_check(options: str, claim: str, results: str) -> None:
+    run(f"gen {SMALL} -o v.txt")
+    run(f"gen {SMALL} {claim} -o r.mem")
+    mode = "" if "--round" in claim else "--round rne"
+    run(f"gen --all {SMALL} --overflow ieee {mode} {claim} -o r")
+    path = next(Path().glob(results))
+    assert f"give {claim.split()[0]}" in run(f"verify {options} {path}", 2).stderr
+    run(f"verify {options} {claim} {path}")
+
+
+def test_only_an_option_or_the_sent_file_allows_either_neighbour() -> None:
+    run(f"gen {SMALL} -o v.csv")
+    run(f"gen {SMALL} --faithful -o r.csv")
+    for words in ("r.csv", "--vectors v.csv r.csv"):
+        assert "give --faithful" in run(f"verify {words}", 2).stderr
+    assert judged("verify --vectors r.csv v.csv")["conversion"]["faithful"]
 
 
 def test_a_header_that_a_spreadsheet_cut_up_gives_the_conversion() -> None:

@@ -29,11 +29,15 @@ bool fpa_verify_judge(fpa_verify_files *files, const fpa_verify_request *request
                       fpa_results *results, fpa_error *error);
 void fpa_verify_close(fpa_verify_files *files); /* takes NULL */
 
-/* The header or manifest entry that says most of the conversion, and its file; or NULL. */
+/* The header or manifest entry of the sent file, or else of the results, if it states a conversion;
+ * or NULL. `path` is set to the pointer that opened that file. */
 json_t *fpa_verify_header(const fpa_verify_files *files, const char **path);
 
 /* Whether the conversion in a header, as far as it has one, gives the same answers as `c`. */
 bool fpa_header_agrees(const json_t *header, const fpa_conversion *c, fpa_error *error);
+
+/* The first key in which it does not, with an error; "" if memory runs out; else NULL. */
+const char *fpa_header_difference(const json_t *header, const fpa_conversion *c, fpa_error *error);
 
 /* As fpa_check_run, with the pack's files that the selection allows in place of the request's
  * conversions. settings.pack names the folder. The results end with the pack. */

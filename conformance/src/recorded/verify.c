@@ -27,11 +27,36 @@ static bool states_runs(const fpa_vector_reader *reader) {
     return set && strcmp(set, "runs") == 0;
 }
 
-static bool check_header(const fpa_vector_reader *reader, const fpa_conversion *c,
+static size_t keys_of(const fpa_vector_reader *reader) {
+    const json_t *header = reader ? fpa_vector_reader_header(reader) : NULL;
+    return json_object_size(json_object_get(header, "conversion"));
+}
+
+/* Where no sent file states the conversion, an option can settle a difference. */
+static bool agrees(const files *f, const json_t *header, const fpa_conversion *c,
+                   fpa_error *error) {
+    const json_t *stated = json_object_get(header, "conversion");
+    const char *key = fpa_header_difference(header, c, error);
+    if (!key && json_is_true(json_object_get(stated, "faithful")) && !c->faithful)
+        return fpa_fail(error, "it states faithful, which results cannot grant themselves; to "
+                               "allow either neighbour, give --faithful");
+    if (!key || !*key || keys_of(f->inputs) > 0)
+        return !key;
+    char option[32];
+    snprintf(option, sizeof option, "%s", strcmp(key, "dequantize") == 0 ? "recipe" : key);
+    for (char *gap; (gap = strchr(option, '_'));)
+        *gap = '-';
+    const json_t *value = json_object_get(stated, key);
+    return fpa_fail(error, "%s; if the file is right, %s --%s%s", error->message,
+                    json_is_null(value) || json_is_false(value) ? "leave out" : "give", option,
+                    json_is_null(value) || json_is_boolean(value) ? "" : " as it states");
+}
+
+static bool check_header(const files *f, const fpa_vector_reader *reader, const fpa_conversion *c,
                          fpa_error *error) {
     const json_t *header = fpa_vector_reader_header(reader);
     const char *word = fpa_json_string(header, "random");
-    return (fpa_header_agrees(header, c, error) &&
+    return (agrees(f, header, c, error) &&
             (!word || strtoull(word, NULL, 16) == c->random.word ||
              fpa_fail(error, "this run table is for --random %.20s", word)) &&
             (c->has_flags || !states_flags(header) ||
@@ -40,7 +65,8 @@ static bool check_header(const fpa_vector_reader *reader, const fpa_conversion *
 }
 
 static bool check_headers(const files *f, const fpa_conversion *c, fpa_error *error) {
-    return (!f->inputs || check_header(f->inputs, c, error)) && check_header(f->results, c, error);
+    return (!f->inputs || check_header(f, f->inputs, c, error)) &&
+           check_header(f, f->results, c, error);
 }
 
 static bool give_inputs(const files *f, fpa_rows *rows, const fpa_rows *given, fpa_error *error) {
@@ -295,13 +321,8 @@ files *fpa_verify_open(const char *file, const char *vectors, json_t *sent, fpa_
     return NULL;
 }
 
-static size_t keys_of(const fpa_vector_reader *reader) {
-    const json_t *header = reader ? fpa_vector_reader_header(reader) : NULL;
-    return json_object_size(json_object_get(header, "conversion"));
-}
-
 json_t *fpa_verify_header(const files *f, const char **path) {
-    const bool is_sent = keys_of(f->inputs) >= keys_of(f->results);
+    const bool is_sent = keys_of(f->inputs) > 0;
     const fpa_vector_reader *reader = is_sent ? f->inputs : f->results;
     *path = is_sent ? f->vectors : f->file;
     return keys_of(reader) > 0 ? fpa_vector_reader_header(reader) : NULL;
