@@ -17,7 +17,7 @@ typedef struct {
     char place[PATH_MAX]; /* where that leads */
     bool exists, is_report;
     bool is_record; /* a report in JSON, which `report` could read */
-    bool stays;     /* it is being read, or may be */
+    bool stays;     /* it is being read, or may be; or it is not ours */
     struct stat status;
 } output;
 
@@ -30,8 +30,11 @@ typedef struct {
     size_t word_count; /* of those that exist */
     size_t count;
     output items[MOST_OUTPUTS];
-    fpa_error *error;
+    fpa_error *error; /* the first is the caller's, and any later one goes to `later` */
+    fpa_error later;
 } outputs;
+
+static void go_on_refused(outputs *all) { all->error = &all->later; }
 
 /* Standard output, a pipe and a device are left out, since writing to them replaces nothing. So is
  * a path that leads nowhere, which fails when it is written. */
@@ -125,18 +128,18 @@ static bool count_word(const input *in, void *context) {
     return true;
 }
 
-static bool refuse(const outputs *all, const output *out, const input *in) {
+static void refuse(const outputs *all, const output *out, const input *in) {
     const bool is_word = in->option == OPTION_COUNT;
     const bool is_source = is_word && all->roles == WORDS_ARE_TENSORS && !out->is_report;
     const char *harm = S_ISDIR(in->status.st_mode) ? "change the input folder"
                        : is_source                 ? "replace the source"
                                                    : "replace the input";
-    return fpa_fail(all->error, "--%s: writing '%.150s' would %s '%.150s'%s%s",
-                    option_name(out->option), out->path, harm, in->path, is_word ? "" : " of --",
-                    is_word ? "" : option_name(in->option));
+    fpa_set_error(all->error, "--%s: writing '%.150s' would %s '%.150s'%s%s",
+                  option_name(out->option), out->path, harm, in->path, is_word ? "" : " of --",
+                  is_word ? "" : option_name(in->option));
 }
 
-static bool is_spared(const input *in, void *context) {
+static bool spare_input(const input *in, void *context) {
     outputs *all = context;
     const bool is_record = all->roles == WORDS_ARE_RECORDS && in->option == OPTION_COUNT;
     for (output *out = all->items; out < all->items + all->count; out++) {
@@ -155,7 +158,9 @@ static bool is_spared(const input *in, void *context) {
             leave_unwritten(out->place);
             continue;
         }
-        return refuse(all, out, in);
+        refuse(all, out, in);
+        go_on_refused(all);
+        out->stays = true;
     }
     return true;
 }
@@ -181,15 +186,19 @@ static bool is_later_than_the_others(const outputs *all, const output *report) {
 }
 
 /* The user named the folder, and not these files. */
-static bool folder_is_ours(const outputs *all) {
-    for (const output *out = all->items; out < all->items + all->count; out++)
-        if (is_replaced_in_folder(out) &&
-            (!is_own_report(out->path, out->place) || is_later_than_the_others(all, out)))
-            return fpa_fail(all->error,
-                            "--reports: fpassay did not write '%.300s', or it has been changed "
-                            "since; move it, or name another folder",
-                            out->path);
-    return true;
+static void spare_foreign_files(outputs *all) {
+    for (output *out = all->items; out < all->items + all->count; out++) {
+        if (!is_replaced_in_folder(out) ||
+            (is_own_report(out->path, out->place) && !is_later_than_the_others(all, out)))
+            continue;
+        fpa_set_error(all->error,
+                      "--reports: fpassay did not write '%.300s', or it has been changed "
+                      "since; move it, or name another folder",
+                      out->path);
+        go_on_refused(all);
+        out->stays = true;
+        remember_as_changed(out->path, out->place);
+    }
 }
 
 /* Only a pass must not outlive an error. A record may be what `report` was meant to read. */
@@ -223,7 +232,12 @@ static bool remove_earlier_reports(const outputs *all) {
 bool claim_outputs(const arguments *args, file_roles roles, suite *s, fpa_error *error) {
     outputs all = {roles, args->word_count > 0, .error = error};
     list_outputs(args, &all);
-    return all.count == 0 || (visit_inputs(args, roles, NULL, count_word, &all) &&
-                              visit_inputs(args, roles, s, is_spared, &all) && are_distinct(&all) &&
-                              folder_is_ours(&all) && remove_earlier_reports(&all));
+    if (all.count == 0)
+        return true;
+    visit_inputs(args, roles, NULL, count_word, &all);
+    visit_inputs(args, roles, s, spare_input, &all);
+    if (!are_distinct(&all))
+        go_on_refused(&all);
+    spare_foreign_files(&all);
+    return remove_earlier_reports(&all) && all.error == error;
 }

@@ -14,8 +14,8 @@ typedef enum {
     WRITES_VECTORS,    /* -o is a file or a pack */
 } file_roles;
 
-/* Fails, with nothing touched, if an output is an input or another output, or if --reports would
- * replace a file that is not ours. Otherwise it removes the reports of an earlier run. The options
+/* Fails if an output is an input or another output, or if --reports would replace a file that is
+ * not ours. Even then it removes the other reports of an earlier run. The options
  * need not make sense, and the suite may be NULL or partly read. */
 bool claim_outputs(const arguments *args, file_roles roles, suite *s, fpa_error *error);
 

@@ -127,3 +127,13 @@ bool add_digest(const char *path, fpa_error *error) {
         fprintf(out, "%s  %s\n", digest.text, basename(path));
     return (out && fclose(out) == 0) || fpa_cannot_write(digests, error);
 }
+
+void remember_as_changed(const char *path, const char *place) {
+    char digests[PATH_MAX];
+    FILE *out = !has_digest(path) && looks_like_a_report(place) && digests_beside(path, digests) &&
+                        !fpa_output_is_stream(digests)
+                    ? fopen(digests, "ae")
+                    : NULL;
+    if (out)
+        fprintf(out, "%064d  %s\n", 0, basename(path)), fclose(out);
+}

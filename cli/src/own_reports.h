@@ -23,4 +23,8 @@ bool start_digests(const char *folder, fpa_error *error);
 /* Records the digest of a report that has just been written, if its folder keeps digests. */
 bool add_digest(const char *path, fpa_error *error);
 
+/* Gives a digest that fits nothing to a report that has none, since the reports that showed it to
+ * be changed are about to go. */
+void remember_as_changed(const char *path, const char *place);
+
 #endif

@@ -171,7 +171,7 @@ def test_the_files_of_an_input_folder_are_inputs(name):
     [
         f"{CHECK} --json a.md -o ./a.md",
         f"{CHECK} --json dangling -o a.md",
-        f"{CHECK} --json old.json -o hard.txt",
+        f"{CHECK} --json v.txt -o hard.txt",
         f"{CHECK} --json a/b/./junit.xml --reports a/b",
         f"{CHECK} --json a --reports a",
         f"check {LIB} --json n.json --write-baseline n.json",
@@ -182,7 +182,7 @@ def test_the_files_of_an_input_folder_are_inputs(name):
 def test_two_outputs_do_not_share_a_file(words):
     os.symlink("a.md", "dangling")
     os.symlink("a.npy", "a_scale.npy")
-    os.link("old.json", "hard.txt")
+    os.link("v.txt", "hard.txt")
     assert "would go to one file" in refused(words)
 
 
@@ -198,7 +198,8 @@ def test_a_folder_is_rendered_from_its_own_record():
     os.remove("d/junit.xml")
     run("report d/results.json --reports d")
     assert tree()[Path("d/results.json")] == record and Path("d/junit.xml").exists()
-    assert "replace the input" in refused("report d/results.json old.json --reports d")
+    assert "replace the input" in run("report d/results.json old.json --reports d", 2)
+    assert tree()[Path("d/results.json")] == record
 
 
 def test_a_listed_recipe_names_no_file():
@@ -221,7 +222,20 @@ def test_a_report_that_was_edited_stays(name):
     text = bytearray(Path("d", name).read_bytes())
     text[len(text) // 2] ^= 1
     Path("d", name).write_bytes(text)
-    assert f"'d/{name}', or it has been changed" in refused(f"{CHECK} --reports d")
+    run(f"{CHECK} -o top.xml")
+    for _ in range(2):
+        assert f"'d/{name}', or it has been changed" in run(f"{CHECK} --reports d -o top.xml", 2)
+        assert sorted(os.listdir("d")) == [".fpassay.sha256", name]
+        assert Path("d", name).read_bytes() == text and not Path("top.xml").exists()
+
+
+@pytest.mark.parametrize("clash", ["--json v.txt", "--json d/junit.xml"])
+def test_no_passing_report_outlives_a_refused_output(clash):
+    before = tree()
+    run(f"verify {C} v.txt --reports d -o top.xml")
+    run(f"verify {C} v.txt --reports d -o top.xml {clash}", 2)
+    os.rmdir("d")
+    assert tree() == before
 
 
 def test_a_folder_takes_run_after_run():

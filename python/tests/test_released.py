@@ -117,5 +117,6 @@ def test_an_edited_report_of_a_release_stays(name, place):
     path.write_bytes(edited := text[:at] + b"my notes\n" + text[at:])
     if place == "middle":  # which only its time shows
         os.utime(path, (later := path.stat().st_mtime + 120, later))
-    run("report failed.json --reports reports", 2)
-    assert path.read_bytes() == edited
+    for _ in range(2):
+        run("report failed.json --reports reports", 2)
+        assert path.read_bytes() == edited
