@@ -1,17 +1,21 @@
-/* A returned folder, which answers each file of a pack with a file of the same name. */
+/* A returned folder, which answers each file of a pack with a file that is named after it. */
 #include "verify.h"
 
-#include <dirent.h>
+#include "inputs.h"
+
 #include <errno.h>
-#include <limits.h>
+#include <fts.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 typedef struct {
     stated_options held;
     fpa_verify_request request;
-    char *path;      /* of the results */
-    fpa_error fault; /* why they were not judged */
+    const char *sent; /* the name in the pack */
+    char *path;       /* of the results */
+    char *rival;      /* another file that may hold them */
+    fpa_error fault;  /* why they were not judged */
 } answer;
 
 static size_t stem_size(const char *name) {
@@ -19,29 +23,65 @@ static size_t stem_size(const char *name) {
     return dot ? (size_t)(dot - name) : strlen(name);
 }
 
-/* The extension may be another. Of two such files, one is likely to be our own vectors. */
-static bool find_answer(DIR *listing, const char *folder, const char *sent, answer *a) {
-    const size_t size = stem_size(sent);
-    char name[NAME_MAX + 1] = "";
-    bool is_found = true;
-    rewinddir(listing);
-    for (const struct dirent *entry; is_found && (entry = readdir(listing));) {
-        if (stem_size(entry->d_name) != size || strncmp(entry->d_name, sent, size) != 0 ||
-            strcmp(entry->d_name + size, ".allowed") == 0)
+/* The sent file with the longest stem that starts the name; or NULL. */
+static answer *owner_of(const char *name, answer *answers, size_t count) {
+    answer *owner = NULL;
+    for (answer *a = answers; a < answers + count; a++)
+        if (strncasecmp(name, a->sent, stem_size(a->sent)) == 0 &&
+            (!owner || stem_size(a->sent) > stem_size(owner->sent)))
+            owner = a;
+    return owner;
+}
+
+static int by_name(const FTSENT **a, const FTSENT **b) {
+    return strcmp((*a)->fts_name, (*b)->fts_name);
+}
+
+/* A file in a folder that is named after a sent file belongs to that too. */
+static bool sort_entry(FTSENT *entry, answer *answers, size_t count, fpa_error *error) {
+    answer *named = owner_of(entry->fts_name, answers, count);
+    answer *a = entry->fts_pointer = named ? named : entry->fts_parent->fts_pointer;
+    if (!a || entry->fts_info == FTS_D || entry->fts_info == FTS_DP || entry->fts_info == FTS_DC ||
+        (named && strcmp(entry->fts_name + stem_size(a->sent), ".allowed") == 0))
+        return true;
+    char **kept = a->path ? &a->rival : &a->path;
+    return *kept || (*kept = strdup(entry->fts_path)) || fpa_fail(error, "out of memory");
+}
+
+/* At any depth, but for the pack itself if it lies there. */
+static bool find_answers(char *folder, const char *pack, answer *answers, size_t count,
+                         fpa_error *error) {
+    struct stat sent;
+    FTS *walk =
+        stat(pack, &sent) == 0 ? fts_open((char *[]){folder, NULL}, FTS_LOGICAL, by_name) : NULL;
+    if (!walk)
+        return fpa_fail(error, "%.300s: %s", folder, strerror(errno));
+    bool is_sound = true;
+    for (FTSENT *entry; is_sound && (entry = fts_read(walk));) {
+        if (entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR)
+            is_sound = fpa_fail(error, "%.300s: %s", entry->fts_path, strerror(entry->fts_errno));
+        else if (entry->fts_level == FTS_ROOTLEVEL)
             continue;
-        if (*name)
-            is_found =
-                fpa_fail(&a->fault, "both %.100s and %.100s may hold the results; remove one",
-                         strcmp(name, entry->d_name) < 0 ? name : entry->d_name,
-                         strcmp(name, entry->d_name) < 0 ? entry->d_name : name);
-        snprintf(name, sizeof name, "%s", entry->d_name);
+        else if (entry->fts_info == FTS_D && is_same_file(entry->fts_statp, &sent))
+            fts_set(walk, entry, FTS_SKIP);
+        else
+            is_sound = sort_entry(entry, answers, count, error);
     }
-    if (asprintf(&a->path, "%s%s%s", folder, folder[strlen(folder) - 1] == '/' ? "" : "/",
-                 *name && is_found ? name : sent) < 0) {
-        a->path = NULL;
-        return fpa_fail(&a->fault, "out of memory");
-    }
-    return is_found && (*name || fpa_fail(&a->fault, "%.300s is missing", a->path));
+    is_sound = is_sound && (errno == 0 || fpa_fail(error, "%.300s: %s", folder, strerror(errno)));
+    fts_close(walk);
+    return is_sound;
+}
+
+/* Of two files, one is likely to be our own vectors. */
+static bool has_one_file(const char *folder, answer *a) {
+    if (a->rival)
+        return fpa_fail(&a->fault, "both %.150s and %.150s may hold the results; remove one",
+                        a->path, a->rival);
+    if (a->path)
+        return true;
+    char path[PATH_MAX];
+    a->path = strdup(fpa_path_in(folder, a->sent, path) ? path : folder);
+    return fpa_fail(&a->fault, "%.300s is missing", a->path ? a->path : a->sent);
 }
 
 /* Every option is held to every file before any is judged. */
@@ -57,6 +97,7 @@ static bool read_requests(const arguments *args, const fpa_pack *pack, answer *a
         const fpa_pack_entry *entry = &pack->entries[i];
         json_t *header = json_array_get(files, i);
         answer *a = &answers[i];
+        a->sent = fpa_json_string(header, "file");
         a->request.vectors = entry->path, a->request.is_run_table = args->value[OPTION_SET];
         if (!read_verify_request(entry->conversion.block.recipe ? args : &for_values, header, true,
                                  &a->held, &a->request, error) ||
@@ -80,11 +121,8 @@ static bool judge_answer(answer *a, json_t *header, fpa_check *check) {
     return is_judged;
 }
 
-static bool judge_folder(const char *folder, const fpa_pack *pack, answer *answers,
-                         fpa_results *results, fpa_error *error) {
-    DIR *listing = opendir(folder);
-    if (!listing)
-        return fpa_fail(error, "%.300s: %s", folder, strerror(errno));
+static void judge_folder(const char *folder, const fpa_pack *pack, answer *answers,
+                         fpa_results *results) {
     const double start = fpa_seconds_now();
     const answer *first = NULL;
     size_t left_out = 0;
@@ -92,8 +130,7 @@ static bool judge_folder(const char *folder, const fpa_pack *pack, answer *answe
         json_t *header = json_array_get(json_object_get(pack->manifest, "files"), i);
         answer *a = &answers[i];
         fpa_check *check = &results->checks[results->count++];
-        if (find_answer(listing, folder, fpa_json_string(header, "file"), a) &&
-            judge_answer(a, header, check))
+        if (has_one_file(folder, a) && judge_answer(a, header, check))
             continue;
         *check = (fpa_check){
             a->request.conversion,
@@ -102,14 +139,12 @@ static bool judge_folder(const char *folder, const fpa_pack *pack, answer *answe
             .recording = {a->path, a->request.vectors, .is_stated = true}};
         first = left_out++ ? first : a;
     }
-    closedir(listing);
     results->settings = answers->request.settings;
     results->seconds = fpa_seconds_now() - start;
     if (first)
         snprintf(results->run.shortfall, sizeof results->run.shortfall,
                  "no sound results for %zu of the pack's %zu files (%s%.200s)", left_out,
                  pack->count, left_out > 1 ? "the first: " : "", first->fault.message);
-    return true;
 }
 
 exit_status verify_folder(const arguments *args, fpa_error *error) {
@@ -117,14 +152,16 @@ exit_status verify_folder(const arguments *args, fpa_error *error) {
     const bool is_open = fpa_pack_open(args->value[OPTION_VECTORS], &pack, error);
     answer *answers = is_open ? calloc(pack.count, sizeof *answers) : NULL;
     fpa_results results = {.checks = is_open ? calloc(pack.count, sizeof(fpa_check)) : NULL};
-    const bool is_judged = is_open &&
-                           ((answers && results.checks) || fpa_fail(error, "out of memory")) &&
-                           read_requests(args, &pack, answers, error) &&
-                           judge_folder(args->words[0], &pack, answers, &results, error);
+    const bool is_judged =
+        is_open && ((answers && results.checks) || fpa_fail(error, "out of memory")) &&
+        read_requests(args, &pack, answers, error) &&
+        find_answers(args->words[0], args->value[OPTION_VECTORS], answers, pack.count, error);
+    if (is_judged)
+        judge_folder(args->words[0], &pack, answers, &results);
     const exit_status status = is_judged ? report_results(args, &results, error) : EXIT_ERROR;
     fpa_results_free(&results);
     for (size_t i = 0; answers && i < pack.count; i++)
-        close_stated_options(&answers[i].held), free(answers[i].path);
+        close_stated_options(&answers[i].held), free(answers[i].path), free(answers[i].rival);
     free(answers);
     fpa_pack_close(&pack);
     return status;

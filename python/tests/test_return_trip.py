@@ -191,6 +191,29 @@ def test_a_folder_that_is_not_whole_is_no_pass(pack: int, harm: str) -> None:
     assert harm in run("report out/results.json", 2).stdout
 
 
+@pytest.mark.usefixtures("pack")
+@pytest.mark.parametrize(
+    "name", ["{}.txt.out", "{}_results.txt", "results/{}.txt", "a/b/{}-1.log", "{}/out.txt"]
+)
+def test_no_file_of_results_goes_unjudged(name: str) -> None:
+    path = Path("back", name.format(Path(RNE).stem))
+    path.parent.mkdir(parents=True, exist_ok=True)
+    shutil.copy(f"pack/{RNA}", path)
+    message = run("verify --vectors pack back", 2).stderr
+    assert "may hold the results" in message and str(path) in message
+    Path("back", RNE).unlink()
+    assert str(path) in run("verify --vectors pack back", 1).stdout
+
+
+def test_the_verdict_counts_answers_that_are_copies(pack: int) -> None:
+    keep_columns(f"pack/{RNE}", f"back/{RNE}", 1)
+    Path(f"back/{RNA}").write_text(Path(f"pack/{RNA}").read_text().lower())
+    shutil.move("pack", "back")
+    for words in ("verify --vectors back/pack back/ --json r.json", "report r.json"):
+        verdict = next(line for line in run(words).stdout.splitlines() if line.startswith("PASS:"))
+        assert f"byte for byte the files that were sent: {pack - 2} of {pack}." in verdict
+
+
 def test_a_pack_of_run_tables_is_answered_by_run_tables() -> None:
     run(f"gen --all {SMALL} --round rne --set runs -o pack")
     shutil.copytree("pack", "back")

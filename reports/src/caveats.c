@@ -182,6 +182,16 @@ static void write_machine_caveats(FILE *out, const fpa_results *results, bool to
     }
 }
 
+/* Right results may well be, but so are vectors that nobody ran. */
+static void write_copies(FILE *out, const fpa_results *results) {
+    size_t copies = 0, answers = 0;
+    for (const fpa_check *c = results->checks; c < results->checks + results->count; c++)
+        copies += c->recording.is_copy, answers += c->recording.vectors && fpa_check_ran(c);
+    if (copies > 0)
+        fprintf(out, "Answers that are byte for byte the files that were sent: %s of %s.\n",
+                fpa_count_text(copies).text, fpa_count_text(answers).text);
+}
+
 void fpa_write_caveats(FILE *out, const fpa_results *results) {
     const fpa_totals sum = fpa_results_totals(results);
     size_t required = 0;
@@ -198,5 +208,6 @@ void fpa_write_caveats(FILE *out, const fpa_results *results) {
         fprintf(out, "Known deviations, which do not fail: %s.\n", fpa_count_text(sum.known).text);
     if (sum.gone > 0)
         fprintf(out, "Ranges of the baseline that have gone: %s.\n", fpa_count_text(sum.gone).text);
+    write_copies(out, results);
     fpa_write_scope(out, results);
 }

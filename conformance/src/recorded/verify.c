@@ -264,6 +264,25 @@ static bool start_files(files *f, fpa_error *error) {
     return fpa_vector_reader_start(f->results, c, FPA_READ_RESULTS, error);
 }
 
+/* A pipe cannot be read again, and counts as different. */
+static bool have_same_bytes(const char *a, const char *b) {
+    struct stat x, y;
+    if (!b || !strcmp(a, "-") || !strcmp(b, "-") || stat(a, &x) != 0 || stat(b, &y) != 0 ||
+        !S_ISREG(x.st_mode) || !S_ISREG(y.st_mode) || x.st_size != y.st_size)
+        return false;
+    FILE *in[2] = {fopen(a, "re"), fopen(b, "re")};
+    char bytes[2][16384];
+    bool are_same = in[0] && in[1];
+    for (size_t size = sizeof *bytes; are_same && size == sizeof *bytes;) {
+        size = fread(bytes[0], 1, size, in[0]);
+        are_same = fread(bytes[1], 1, size, in[1]) == size && !memcmp(bytes[0], bytes[1], size);
+    }
+    for (int i = 0; i < 2; i++)
+        if (in[i])
+            fclose(in[i]);
+    return are_same;
+}
+
 bool fpa_verify_judge(files *f, const fpa_verify_request *request, fpa_results *results,
                       fpa_error *error) {
     const double start = fpa_seconds_now();
@@ -278,8 +297,9 @@ bool fpa_verify_judge(files *f, const fpa_verify_request *request, fpa_results *
     c->block.order = FPA_ORDER_LOW, c->block.layout = FPA_SCALES_ROWS;
     check->settings = request->settings;
     check->subject = (fpa_subject_facts){request->file, .multiple = 1};
-    check->recording = (fpa_recording){request->file, .vectors = request->vectors,
-                                       .is_stated = request->is_stated};
+    check->recording =
+        (fpa_recording){request->file, .vectors = request->vectors, .is_stated = request->is_stated,
+                        .is_copy = have_same_bytes(request->file, request->vectors)};
     f->request = request;
     const bool verified = start_files(f, error) && try_files(f, check, error);
     results->seconds = fpa_seconds_now() - start;

@@ -149,6 +149,7 @@ typedef struct {
     bool may_hide_repeats;      /* the file is too long for all of them to be seen */
     bool is_exhaustive;
     bool is_stated; /* the files state the conversion, so no option can change it */
+    bool is_copy;   /* `file` is `vectors` byte for byte */
 } fpa_recording;
 
 typedef struct {

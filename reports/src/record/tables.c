@@ -108,6 +108,7 @@ const field fpa_recording_fields[] = {
     {ALWAYS("directed_covered", COUNT,  covered)},
     {ALWAYS("exhaustive",       BOOL,   is_exhaustive)},
     {IF_SET("stated",           BOOL,   is_stated)},
+    {IF_SET("same_as_sent",     BOOL,   is_copy)},
     {0}};
 #undef STRUCT
 
