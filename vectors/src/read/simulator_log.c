@@ -11,31 +11,36 @@
 // clang-format off
 static const char *const patterns[LOG_NONE] = {
     [LOG_ERROR] = "^("
-        "(ERROR|FATAL): " SOURCE "|"                               /* Icarus */
+        "ERROR|FATAL|([Ee]rror|[Ff]atal):|"                        /* Icarus, and any bench */
         "(\\[[0-9]+\\] )?%(Error|Fatal)|"                          /* Verilator */
         "(Error|Fatal)(-\\[|: \")|"                                /* VCS */
-        "\\*\\* (Error|Fatal|Failure)|"                            /* Questa */
+        "\\*\\* (Error|Fatal|Failure)|Errors: [1-9]|"              /* Questa */
         "(xm|nc|xrun|irun)[a-z]*: \\*[EF],|"                       /* Xcelium */
         "UVM_(ERROR|FATAL)( +[^ :]| *: *[1-9])"
+        ")",
+    [LOG_END] = "^("
+        SOURCE ": \\$(finish|stop)(\\([0-9]\\))? called at |"      /* Icarus */
+        "- " SOURCE ": (Verilog|Second verilog) \\$finish|"        /* Verilator */
+        "\\$(finish|stop) (called from file|at simulation time) |" /* VCS */
+        "\\*\\* Note: \\$(finish|stop)|End time: |"                /* Questa */
+        "Simulation (complete|stopped) via \\$"                    /* Xcelium */
         ")",
     [LOG_NOTE] = "^("
         /* Icarus */
         "(VCD|FST|LXT2?) (info|warning): |(WARNING|INFO): " SOURCE "|"
-        SOURCE ": \\$(finish|stop)(\\([0-9]\\))? called at |"
         /* Verilator */
-        "- [^[:space:]]+:[0-9]+: (Verilog|Second verilog) \\$finish|- S i m u l a t i o n |"
-        "- Verilator: |(\\[[0-9]+\\] )?(-Info|%Warning)[-:]|"
+        "- S i m u l a t i o n |- Verilator: |(\\[[0-9]+\\] )?(-Info|%Warning)[-:]|"
         /* VCS */
         "Chronologic VCS |Contains Synopsys |Compiler version [A-Z]|Command: [^ ]*simv|"
-        "\\$(finish|stop) (called from file|at simulation time) |V C S   S i m u l a t i o n |"
+        "V C S   S i m u l a t i o n |"
         "CPU [Tt]ime: |(Mon|Tue|Wed|Thu|Fri|Sat|Sun) [A-Z][a-z]{2} +[0-9]+ [0-9]+:[0-9]+:[0-9]+ |"
         /* Questa */
         "(vsim|vlog|vopt|vcom|qrun)[ :]|(VSIM|ModelSim|QuestaSim)[ 0-9]*>|Reading [^ ]+\\.tcl|"
-        "Loading [a-zA-Z_./]|(Start|End) time: |(run|quit|exit)( -[a-z]+| [0-9]+ ?[a-z]*)* *$|"
+        "Loading [a-zA-Z_./]|Start time: |(run|quit|exit)( -[a-z]+| [0-9]+ ?[a-z]*)* *$|"
         "\\*\\* (Note|Info|Warning)|Errors: [0-9]+, Warnings: |Break (in|at) |"
         /* Xcelium */
         "TOOL:[[:space:]]|(xrun|irun|xm[a-z]+|nc[a-z]+)(\\(64\\))?: |(xcelium|ncsim)> |"
-        "Simulation (complete|stopped) via \\$|" SOURCE "[[:space:]].*\\$(finish|stop)|"
+        SOURCE "[[:space:]].*\\$(finish|stop)|"
         /* Several */
         "Time: +[0-9]+ *([munpf]?s|Scope)|UVM_[A-Z]+ "
         ")",

@@ -8,6 +8,7 @@
 
 typedef enum {
     LOG_ERROR,   /* the run went wrong */
+    LOG_END,     /* the run came to $finish or $stop */
     LOG_NOTE,    /* anything else that is the simulator's */
     LOG_VERSION, /* Questa's, which could be a number in any other file */
     LOG_NONE

@@ -20,10 +20,11 @@ typedef struct {
     bool is_unfinished; /* the line in hand has no ending */
     bool is_c_header, is_past_header;
     log_patterns log;
-    bool is_log;        /* it has a line of a simulator's */
-    bool is_transcript; /* a # starts each line of the bench's, and is no comment */
-    bool is_at_finish;  /* the last line of text was the simulator's */
-    /* The first prose after a vector. It is sound in a log, if no vector follows. */
+    bool is_log;           /* it has a line of a simulator's */
+    bool is_transcript;    /* a # starts each line of the bench's, and is no comment */
+    bool is_at_finish;     /* the last line of text was the simulator's */
+    uint64_t closed_after; /* the number of vectors before a closing line; 0 if there is none */
+    /* The first prose after that line. It is sound if no vector follows. */
     uint64_t prose_place;
     fpa_error prose_refusal;
 } text;
@@ -188,6 +189,11 @@ static bool read_vector(fpa_vector_reader *r, fpa_error *error) {
                         t->is_transcript ? "remove it" : "start it with #");
     if (is_first || t->is_c_header || !fpa_is_title(r, &t->cells))
         return false;
+    if (t->closed_after != r->count + r->rows.count)
+        return fpa_fail(error,
+                        "%s; the run may have been cut short, so text after a vector is passed "
+                        "over only after a simulator's closing line",
+                        error->message);
     if (!t->prose_place)
         t->prose_place = r->place, t->prose_refusal = *error;
     r->rows.is_unknown[r->rows.count] = false;
@@ -224,7 +230,10 @@ static bool sift_log(fpa_vector_reader *r, char **line, fpa_error *error) {
     /* Questa's window prints the status of the run command. */
     const bool is_status = t->is_at_finish && r->has && strcmp(*line, " 1") == 0;
     t->is_at_finish = kind == LOG_NOTE && t->is_transcript && strstr(*line, "Iteration: ");
-    if (kind == LOG_NOTE || is_status || (kind == LOG_VERSION && t->is_transcript && !r->has))
+    if (kind == LOG_END)
+        t->closed_after = r->count + r->rows.count;
+    if (kind == LOG_END || kind == LOG_NOTE || is_status ||
+        (kind == LOG_VERSION && t->is_transcript && !r->has))
         t->is_log = true, r->titles++, *line = NULL;
     return true;
 }
@@ -277,8 +286,7 @@ static bool fill(fpa_vector_reader *r, fpa_error *error) {
             return false;
         if (whole == 0) {
             r->place--;
-            return (!t->cells.is_in_comment || fpa_fail(error, "a /* comment is not closed")) &&
-                   (!t->prose_place || t->is_log || refuse_prose(r, error));
+            return !t->cells.is_in_comment || fpa_fail(error, "a /* comment is not closed");
         }
         char *line = w->at;
         t->shape = r->has ? fpa_shape_of_line(r, line, whole) : (line_shape){0};
