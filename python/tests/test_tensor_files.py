@@ -458,3 +458,28 @@ def test_bad_input_is_refused_and_leaves_the_output_alone(words, cause):
 
 def test_the_source_is_never_replaced():
     assert "replace the source" in run("quantize --to bf16 m.safetensors -o ./m.safetensors", 2)
+
+
+@pytest.mark.parametrize(
+    ("dtype", "code", "kind"),
+    [
+        ("F8_E4M3", 0x7F, "NaN"),
+        ("F8_E5M2", 0x7C, "Inf"),
+        ("F8_E4M3FNUZ", 0x80, "NaN"),
+        ("F8_E5M2FNUZ", 0x80, "NaN"),
+        ("F8_E8M0", 0xFF, "NaN"),
+        ("F8_E4M3", 0x7E, None),
+    ],
+)
+def test_an_extra_scale_of_one_byte_must_be_finite(dtype, code, kind):
+    save_file({"w": noise(4, 64)}, "s.safetensors")
+    tensors = quantized_by_hand(noise(4, 64), "mxfp4")
+    save_file({**tensors, "input_scale": np.array([1, code], "u1")}, "q.safetensors")
+    data = Path("q.safetensors").read_bytes()
+    end = 8 + struct.unpack("<Q", data[:8])[0]
+    header = json.loads(data[8:end])
+    header["input_scale"]["dtype"] = dtype
+    text = json.dumps(header).encode()
+    Path("q.safetensors").write_bytes(struct.pack("<Q", len(text)) + text + data[end:])
+    report = run("compare --recipe mxfp4 s.safetensors q.safetensors", 1 if kind else 0)
+    assert (f"element 1 is {kind}" if kind else "1 not compared") in report

@@ -6,8 +6,10 @@
 static bool find_bad_value(const fpa_stored_tensor *extra, fpa_tensor_result *result,
                            fpa_error *error) {
     fpa_format format;
-    if (!fpa_source_format(extra, NULL, &format))
+    if (!extra->dtype->format || extra->dtype->bits < 8) /* which have no NaN or Inf */
         return true;
+    if (!fpa_format_parse(extra->dtype->format, &format, error))
+        return false;
     const bool is_scale = strstr(extra->name, "scale");
     source_chunk chunk;
     for (size_t first = 0; first < element_count(&extra->shape); first += CHUNK_ELEMENTS) {
