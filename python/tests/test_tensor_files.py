@@ -483,3 +483,33 @@ def test_an_extra_scale_of_one_byte_must_be_finite(dtype, code, kind):
     Path("q.safetensors").write_bytes(struct.pack("<Q", len(text)) + text + data[end:])
     report = run("compare --recipe mxfp4 s.safetensors q.safetensors", 1 if kind else 0)
     assert (f"element 1 is {kind}" if kind else "1 not compared") in report
+
+
+@pytest.mark.parametrize(
+    ("written", "declared"),
+    [
+        ("rows", "columns"),
+        ("rows", "column-packed"),
+        ("columns", "row-packed"),
+        ("column-packed", "columns"),
+    ],
+)
+def test_scales_whose_shape_contradicts_the_layout_are_an_error(written, declared):
+    save_file({"w": noise(64, 128)}, "s.safetensors")
+    run(f"quantize --recipe mxfp4 --scale-layout {written} s.safetensors -o q.safetensors")
+    rewrite("q.safetensors", lambda _: None, keeps_record=False)
+    words = "compare --recipe mxfp4 s.safetensors changed.safetensors --scale-layout"
+    run(f"{words} {written}")
+    assert "the scales are U8" in run(f"{words} {declared}", 2)
+
+
+@pytest.mark.parametrize("shape", [(512,), (128, 4)])
+def test_swizzled_scales_get_a_hint(shape):
+    save_file({"w": noise(128, 128)}, "s.safetensors")
+    run("quantize --recipe mxfp4 --scale-layout swizzled s.safetensors -o q.safetensors")
+    rewrite("q.safetensors", lambda t: t.update(w_scale=t["w_scale"].reshape(shape)), False)
+    words = "compare --recipe mxfp4 s.safetensors changed.safetensors"
+    assert "--scale-layout" in run(words, 1).splitlines()[0]
+    run(f"{words} --scale-layout swizzled")
+    rewrite("q.safetensors", flip("w_scale", 3), keeps_record=False)
+    assert "--scale-layout" not in run(f"{words} --scale-layout swizzled", 1)

@@ -72,6 +72,14 @@ static void note_folding(const stored_blocks *blocks, fpa_tensor_result *result)
         add_note(result, "its scales lack the leading dimensions, so they are read as one matrix");
 }
 
+/* Scales in another order are wrong in many places, and may be flat or keep any shape. */
+static bool may_have_another_layout(const compare_operand *side, const stored_blocks *blocks,
+                                    const fpa_part_tally *scales) {
+    const bool is_flat = blocks->parts[SCALES] && blocks->parts[SCALES]->shape.rank < 2;
+    return !follows_its_record(side) && blocks->shape.rank > 1 && scales->mismatches > 1 &&
+           (is_flat || scales->mismatches > scales->judged / 4);
+}
+
 static bool judge_tensor(compare_job *job, const fpa_stored_tensor *source, const fpa_format *from,
                          fpa_tensor_result *result, fpa_error *error) {
     const compare_operand *side = &job->sides[1];
@@ -90,8 +98,12 @@ static bool judge_tensor(compare_job *job, const fpa_stored_tensor *source, cons
         !fpa_judge_tensor_scale(side, source, scale, result, error))
         return false;
     note_folding(&blocks, result);
-    return fpa_judge_against_source(&job->judge, source, &blocks, scale, result, error) &&
-           fpa_measure_padding(&blocks, result, error);
+    if (!fpa_judge_against_source(&job->judge, source, &blocks, scale, result, error))
+        return false;
+    if (may_have_another_layout(side, &blocks, &result->tally.scales))
+        add_note(result, "if its scales are in another order, such as swizzled, give that "
+                         "--scale-layout");
+    return fpa_measure_padding(&blocks, result, error);
 }
 
 static bool are_reciprocals(const uint32_t codes[2]) {

@@ -69,10 +69,26 @@ static size_t size_of(const fpa_stored_scales *scales) {
     return scales->matrices * fpa_scale_count(&scales->grid) * scales->grid.scale_size;
 }
 
+/* Flat scales say nothing of their order, nor does any shape for a layout that is written flat. */
+static bool has_rows(const fpa_shape *shape, const fpa_stored_scales *scales) {
+    const fpa_scale_grid *grid = &scales->grid;
+    const size_t rows = fpa_shape_rows(shape);
+    if (shape->rank < 2)
+        return true;
+    switch (grid->layout) {
+    case FPA_SCALES_ROWS:
+    case FPA_SCALES_ROW_PACKED: return rows == scales->matrices * grid->rows;
+    case FPA_SCALES_COLUMNS: return rows == scales->matrices * grid->cols;
+    case FPA_SCALES_COLUMN_PACKED: { /* a pack may be a dimension, or part of a row */
+        const size_t packs = scales->matrices * ((grid->rows + grid->pack - 1) / grid->pack);
+        return rows == packs || (shape->rank > 2 && rows == packs * grid->cols);
+    }
+    default: return true;
+    }
+}
+
 static bool fits(const fpa_scale_array *array, const fpa_stored_scales *scales) {
-    const bool has_rows = scales->grid.layout != FPA_SCALES_ROWS || array->shape.rank < 2 ||
-                          fpa_shape_rows(&array->shape) == scales->matrices * scales->grid.rows;
-    return has_rows && array->size == size_of(scales);
+    return has_rows(&array->shape, scales) && array->size == size_of(scales);
 }
 
 bool fpa_blocks_span_matrices(const fpa_conversion *c, const fpa_shape *values,
