@@ -2,11 +2,13 @@
 
 #include "inputs.h"
 #include "own_reports.h"
+#include "remade_reports.h"
 #include "saved_reports.h"
 
 #include <fpassay/report_files.h>
 
 #include <dirent.h>
+#include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -174,27 +176,56 @@ static bool is_replaced_in_folder(const output *out) {
            S_ISREG(out->status.st_mode) && !is_left_unwritten(out->place);
 }
 
-/* Without digests, an edit in the middle of a report shows only in its time: a run writes all of
- * its reports within moments. */
-static bool is_later_than_the_others(const outputs *all, const output *report) {
+/* In a report that cannot be made again, an edit in the middle shows only in its time: a run writes
+ * all of its reports within moments. */
+static bool is_later_than(const output *report, const output *record) {
     enum { MOST_SECONDS_APART = 60 };
-    for (const output *other = all->items; other < all->items + all->count; other++)
-        if (is_replaced_in_folder(other) && other->status.st_size > 0 &&
-            report->status.st_mtime - other->status.st_mtime > MOST_SECONDS_APART)
-            return report->status.st_size > 0 && !has_digest(report->path);
-    return false;
+    return report->status.st_mtime - record->status.st_mtime > MOST_SECONDS_APART;
+}
+
+static const output *record_in_folder(const outputs *all) {
+    for (const output *out = all->items; out < all->items + all->count; out++)
+        if (out->option == OPTION_REPORTS && out->is_record && out->exists &&
+            out->status.st_size > 0)
+            return out;
+    return NULL;
+}
+
+static bool is_json(const char *path) {
+    json_t *value = json_load_file(path, JSON_ALLOW_NUL | JSON_DECODE_INT_AS_REAL, NULL);
+    const bool is_sound = value;
+    json_decref(value);
+    return is_sound;
+}
+
+/* Why a file may hold the user's work; NULL if it does not. */
+static const char *doubt_about(const outputs *all, const output *out) {
+    if (!is_own_report(out->path, out->place))
+        return "fpassay did not write it, or it may have been changed since";
+    const output *record = record_in_folder(all);
+    fpa_form form;
+    fpa_error unused;
+    if (!record || out->status.st_size == 0 || has_digest(out->path) ||
+        !fpa_form_of_path(out->path, &form, &unused))
+        return NULL;
+    if (out == record)
+        return is_json(out->place) ? NULL : "it has been changed, and is no longer JSON";
+    const remade made = remake_report(out->place, form, record->place);
+    if (made == REMADE_DIFFERENT)
+        return "it is not what results.json gives, so it has been changed or is of another run";
+    return made == CANNOT_BE_REMADE && is_later_than(out, record)
+               ? "it is newer than results.json, so it may have been changed"
+               : NULL;
 }
 
 /* The user named the folder, and not these files. */
 static void spare_foreign_files(outputs *all) {
     for (output *out = all->items; out < all->items + all->count; out++) {
-        if (!is_replaced_in_folder(out) ||
-            (is_own_report(out->path, out->place) && !is_later_than_the_others(all, out)))
+        const char *doubt = is_replaced_in_folder(out) ? doubt_about(all, out) : NULL;
+        if (!doubt)
             continue;
-        fpa_set_error(all->error,
-                      "--reports: fpassay did not write '%.300s', or it has been changed "
-                      "since; move it, or name another folder",
-                      out->path);
+        fpa_set_error(all->error, "--reports: '%.250s' stays: %s; move it, or name another folder",
+                      out->path, doubt);
         go_on_refused(all);
         out->stays = true;
         remember_as_changed(out->path, out->place);

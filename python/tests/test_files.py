@@ -213,7 +213,9 @@ def test_a_users_file_in_the_folder_stays(name, words):
     os.mkdir("d")
     Path("d", name).write_text('{"accuracy": 0.9}\n')
     message = refused(f"{words} --reports d")
-    assert (f"did not write 'd/{name}'" if words == CHECK else "--no-such-option") in message
+    assert (
+        f"'d/{name}' stays: fpassay did not" if words == CHECK else "--no-such-option"
+    ) in message
 
 
 @pytest.mark.parametrize("name", REPORTS)
@@ -224,7 +226,7 @@ def test_a_report_that_was_edited_stays(name):
     Path("d", name).write_bytes(text)
     run(f"{CHECK} -o top.xml")
     for _ in range(2):
-        assert f"'d/{name}', or it has been changed" in run(f"{CHECK} --reports d -o top.xml", 2)
+        assert f"'d/{name}' stays" in run(f"{CHECK} --reports d -o top.xml", 2)
         assert sorted(os.listdir("d")) == [".fpassay.sha256", name]
         assert Path("d", name).read_bytes() == text and not Path("top.xml").exists()
 
@@ -236,6 +238,28 @@ def test_no_passing_report_outlives_a_refused_output(clash):
     run(f"verify {C} v.txt --reports d -o top.xml {clash}", 2)
     os.rmdir("d")
     assert tree() == before
+
+
+@pytest.mark.parametrize("name", REPORTS)
+def test_a_note_stays_without_the_digests(name):
+    run(f"{CHECK} --reports d")
+    os.remove("d/.fpassay.sha256")
+    lines = Path("d", name).read_text().splitlines(keepends=True)
+    lines.insert(len(lines) // 2, "my notes\n")
+    Path("d", name).write_text("".join(lines))
+    for _ in range(2):
+        assert f"'d/{name}' stays" in run(f"{CHECK} --reports d", 2)
+        assert Path("d", name).read_text() == "".join(lines)
+
+
+@pytest.mark.parametrize("old", REPORTS)
+@pytest.mark.parametrize("words", [CHECK, f"verify {C} v.txt"])
+def test_reports_that_were_written_at_different_times_are_replaced(old, words):
+    os.mkdir("d")
+    for name in REPORTS:
+        run(f"{words} -o d/{name}")
+    os.utime(f"d/{old}", (earlier := time.time() - 120, earlier))
+    run(f"{words} --reports d")
 
 
 def test_a_folder_takes_run_after_run():
