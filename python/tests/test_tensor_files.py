@@ -513,3 +513,15 @@ def test_swizzled_scales_get_a_hint(shape):
     run(f"{words} --scale-layout swizzled")
     rewrite("q.safetensors", flip("w_scale", 3), keeps_record=False)
     assert "--scale-layout" not in run(f"{words} --scale-layout swizzled", 1)
+
+
+@pytest.mark.parametrize(("kind", "target"), [("npy", "bf16"), ("safetensors", "e4m3fn")])
+def test_a_plain_cast_is_told_to_give_its_format(kind, target):
+    np.save("s.npy", noise(4, 64))
+    save_file({"w": noise(4, 64)}, "s.safetensors")
+    run(f"quantize --to {target} s.npy -o q.npy")
+    save_file({"w": np.load("q.npy")}, "q.safetensors")
+    files = f"s.{kind} q.{kind}"
+    assert "give --to" in run(f"compare {files}", 2)
+    assert "--round needs --to or --recipe" in run(f"compare --round rne {files}", 2)
+    run(f"compare --to {target} --round rne {files}")

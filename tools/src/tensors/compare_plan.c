@@ -92,10 +92,12 @@ bool fpa_plan_comparison(compare_job *job, const fpa_compare_request *request, f
     if (!find_npy_name(job, error))
         return false;
     if (!c && (request->scales || !has_only_wide_casts(job)))
-        return fpa_fail(error,
-                        "%.200s does not say how it was quantised; give --recipe and its "
-                        "layout, and name any source first",
-                        request->paths[1]);
+        return fpa_fail(
+            error, "%.200s does not say how it was quantised; give %s, and name any source first",
+            request->paths[1],
+            request->scales || (second->files[CODES]->kind != FPA_NPY && holds_any_codes(second))
+                ? "--recipe and its layout"
+                : "--to for a plain cast, or --recipe and its layout");
     const fpa_block_tolerance *tolerance = &request->tolerance;
     const bool has_recipe = c && c->block.recipe;
     if (!has_recipe &&

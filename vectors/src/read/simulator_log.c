@@ -4,9 +4,10 @@
 
 #include <string.h>
 
-/* A source file and a line. The name cannot start as a code does, so that what is left of a result
- * that was cut short is not taken for part of it. */
-#define SOURCE "([a-fA-F][0-9a-fA-F]{0,3})?[^0-9a-fA-F[:space:]][^[:space:]]*:[0-9]+"
+/* A source file and a line. Unless the path starts with / or a dot, no word of it is a code, so
+ * that a vector that runs into it is not taken for part of it. */
+#define WORD "[^[:space:],;]*[^0-9a-fA-FxX_@[:space:],;][^[:space:],;]*"
+#define SOURCE "([/.][^:]*|" WORD "( " WORD ")*):[0-9]+"
 
 // clang-format off
 static const char *const patterns[LOG_NONE] = {

@@ -212,6 +212,16 @@ static bool read_names(fpa_vector_reader *r, fpa_error *error) {
     return fpa_settle_fields(r, error);
 }
 
+/* A last word without a line ending runs into the name of the source file that follows it. */
+static bool starts_with_word(const fpa_vector_reader *r, const char *line) {
+    size_t size = strspn(line, "0123456789abcdefABCDEFxXzZ_"), digits = 0;
+    if (!((const text *)r->state)->has_words || size == 0 || line[size - 1] == '_')
+        return false;
+    while (size-- > 0)
+        digits += line[size] != '_';
+    return digits > (size_t)r->fields[0].digits;
+}
+
 /* Leaves in `*line` what the bench printed, or NULL if the line is the simulator's own. */
 static bool sift_log(fpa_vector_reader *r, char **line, fpa_error *error) {
     text *t = r->state;
@@ -224,6 +234,8 @@ static bool sift_log(fpa_vector_reader *r, char **line, fpa_error *error) {
     log_line kind = LOG_NONE;
     if (!t->cells.is_in_comment && !fpa_sort_log_line(&t->log, *line, &kind, error))
         return false;
+    if (kind == LOG_END && starts_with_word(r, start))
+        return fpa_fail(error, "a vector runs into the simulator's closing line");
     if (kind == LOG_ERROR)
         return fpa_fail(error, "the simulator reports an error, so the results may be cut short; "
                                "to have them judged all the same, remove this line");
