@@ -96,7 +96,8 @@ bool fpa_number_parse(const char *text, fpa_value *value, fpa_error *error) {
     EXACT_NUMBER(x);
     char *end;
     const int ternary = mpfr_strtofr(x, body, &end, has_hex_prefix(body) ? 16 : 10, MPFR_RNDZ);
-    round_to_odd(x, ternary != 0, value);
+    if (mpfr_number_p(x))
+        round_to_odd(x, ternary != 0, value);
     leave_mpfr(host);
     /* MPFR also takes leading space, a second sign and @ exponents. */
     const bool plain = (isdigit((unsigned char)body[0]) || body[0] == '.') && !strchr(body, '@');
