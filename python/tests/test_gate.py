@@ -13,7 +13,8 @@ import pytest
 
 TOP = Path(__file__).parents[2]
 FPASSAY = os.path.abspath(os.environ.get("FPASSAY", "build/fpassay"))
-CAST = "check --from f16 --to e5m2 --lib k.so --symbol cast --multiple 64"  # saves time
+# The last two options save time, and every input is still tried.
+CAST = "check --from f16 --to e5m2 --lib k.so --symbol cast --multiple 64 --level quick"
 KERNEL = {"name": "k", "lib": "k.so", "symbol": "cast", "from": "f16", "to": "e5m2", "multiple": 64}
 OURS = {"name": "ours", "isa": "scalar", "from": "e2m1", "to": "f16"}
 FOREIGN = "avx2" if platform.machine() == "aarch64" else "neon"
@@ -99,6 +100,12 @@ def test_a_range_ends_exactly(edge):
     assert check["mismatches"] == 1
 
 
+@pytest.mark.skipif("ASAN_OPTIONS" in os.environ, reason="too slow under the sanitizers")
+def test_listed_results_pass_in_large_calls():
+    standard = CAST.replace("quick", "standard").replace("64", "4096")
+    assert "Longest call: 17," in run(f"{standard} {baseline()}", bugs="flush").stdout
+
+
 def test_rank_rules_still_bind_elsewhere():
     said = run(f"{CAST} {baseline()}", 1, "flush dip").stdout
     assert "monotone" in said and "levels-reached" not in said
@@ -156,7 +163,7 @@ def test_a_sampled_run_says_so_and_keeps_what_it_did_not_try():
 
 
 def test_flags_are_listed_exactly():
-    flagged = "check --from e2m1 --to f32 --flags --lib k.so --symbol flagged --multiple 64"
+    flagged = "check --from e2m1 --to f32 --flags --lib k.so --symbol flagged --level quick"
     assert "not recorded" in run(f"{flagged} --write-baseline b.json", 1, "skip").stderr
     run(f"{flagged} --write-baseline b.json", 1)
     assert written()[0]["ranges"] == [{"first": "0x7", "gives": "0x40c00000", "flags": "0x01"}]
@@ -239,7 +246,7 @@ def test_our_kernels_are_named_as_in_a_suite():
 
 
 def test_a_requirement_that_nothing_meets_fails_again_in_its_replay():
-    unmet = checks(f"{CAST} --input 0x1 --require scalar", 1)[-1]
+    unmet = checks(f"{CAST.removesuffix(' --level quick')} --input 0x1 --require scalar", 1)[-1]
     assert replayed(unmet, "")[-1]["skip_reason"] == "no kernel of this run uses it"
 
 
