@@ -76,9 +76,14 @@ static bool run_stage(trial *t, fpa_stage stage) {
     t->known.tried_values |= ran && stage == FPA_STAGE_VALUES;
     if (has_blocks)
         return ran && (stage >= FPA_STAGE_SHUFFLED || suspect_loaded_controls(t));
-    return ran && fpa_diagnose_unsorted(t) &&
-           (stage > FPA_STAGE_RANDOM_WORDS || t->finding.wrong.count == 0 ||
-            (try_first_alone(t) && fpa_trace_staircase(t) && suspect_loaded_controls(t)));
+    /* The diagnosis makes its calls once in each worker, whichever jobs that happens to get. */
+    const uint64_t longest_call = t->tally.longest_call;
+    const bool diagnosed =
+        ran && fpa_diagnose_unsorted(t) &&
+        (stage > FPA_STAGE_RANDOM_WORDS || t->finding.wrong.count == 0 ||
+         (try_first_alone(t) && fpa_trace_staircase(t) && suspect_loaded_controls(t)));
+    t->tally.longest_call = longest_call;
+    return diagnosed;
 }
 
 static void forget_check(trial *t) {
