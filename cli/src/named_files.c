@@ -29,7 +29,7 @@ enum { MOST_OUTPUTS = 3 + SCALE_FILES + 2 + FPA_FORM_COUNT };
 typedef struct {
     file_roles roles;
     bool has_words;
-    size_t word_count; /* of those that exist */
+    size_t word_count; /* of the records that exist */
     size_t count;
     output items[MOST_OUTPUTS];
     fpa_error *error; /* the first is the caller's, and any later one goes to `later` */
@@ -265,7 +265,8 @@ bool claim_outputs(const arguments *args, file_roles roles, suite *s, fpa_error 
     list_outputs(args, &all);
     if (all.count == 0)
         return true;
-    visit_inputs(args, roles, NULL, count_word, &all);
+    if (roles == WORDS_ARE_RECORDS)
+        visit_inputs(args, roles, NULL, count_word, &all);
     visit_inputs(args, roles, s, spare_input, &all);
     if (!are_distinct(&all))
         go_on_refused(&all);

@@ -82,6 +82,13 @@ bool fpa_values_equal(fpa_value a, fpa_value b) {
            (a.negative == b.negative || a.significand == 0);
 }
 
+bool fpa_values_alike(fpa_value a, fpa_value b) {
+    if (fpa_is_nan(a.kind) || fpa_is_nan(b.kind))
+        return fpa_is_nan(a.kind) && fpa_is_nan(b.kind);
+    return a.negative == b.negative &&
+           (fpa_is_finite(a.kind) ? fpa_values_equal(a, b) : a.kind == b.kind);
+}
+
 uint64_t fpa_encode(const fpa_format *format, bool negative, uint64_t magnitude) {
     const bool is_zero = magnitude == 0 && format->has_zero;
     uint64_t index = magnitude;

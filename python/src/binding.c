@@ -43,13 +43,6 @@ static bool read_code(const fpa_format *format, const void *codes, size_t index,
                     fpa_code_text(format, *code).text, format->name);
 }
 
-static bool are_alike(fpa_value a, fpa_value b) {
-    if (fpa_is_nan(a.kind) || fpa_is_nan(b.kind))
-        return fpa_is_nan(a.kind) && fpa_is_nan(b.kind);
-    return a.negative == b.negative &&
-           (fpa_is_finite(a.kind) ? fpa_values_equal(a, b) : a.kind == b.kind);
-}
-
 /* Describes the first code of the format `meant` that is another value in `held`, if one is. */
 void fpa_binding_misreading(const char *held, const char *meant, void *bytes, size_t n,
                             fpa_error *words) {
@@ -60,7 +53,7 @@ void fpa_binding_misreading(const char *held, const char *meant, void *bytes, si
     for (size_t i = 0; i < n; i++) {
         const uint64_t code = fpa_codes_get(&codes, i);
         const fpa_value value = fpa_decode(&format, code);
-        if (value.kind != FPA_NOT_A_CODE && !are_alike(value, fpa_decode(&dtype, code))) {
+        if (value.kind != FPA_NOT_A_CODE && !fpa_values_alike(value, fpa_decode(&dtype, code))) {
             fpa_fail(words, "it reads %s as %s", fpa_code_and_value_text(&format, code).text,
                      fpa_code_and_value_text(&dtype, code).text);
             return;

@@ -18,6 +18,11 @@ bool fpa_output_is_stream(const char *path) {
     return stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode);
 }
 
+bool fpa_is_same_file(const char *a, const char *b) {
+    struct stat x, y;
+    return stat(a, &x) == 0 && stat(b, &y) == 0 && x.st_dev == y.st_dev && x.st_ino == y.st_ino;
+}
+
 bool fpa_path_in(const char *folder, const char *name, char path[PATH_MAX]) {
     const char *slash = *folder && folder[strlen(folder) - 1] != '/' ? "/" : "";
     if (snprintf(path, PATH_MAX, "%s%s%s", folder, slash, name) < PATH_MAX)

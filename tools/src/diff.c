@@ -24,13 +24,6 @@ static bool takes_any_nan(const fpa_answer *a) {
     return fpa_also_is_within(FPA_ALSO_ANY_NAN, a->also);
 }
 
-static bool mean_the_same(fpa_value a, fpa_value b) {
-    if (fpa_is_nan(a.kind) || fpa_is_nan(b.kind))
-        return fpa_is_nan(a.kind) && fpa_is_nan(b.kind);
-    return a.negative == b.negative &&
-           (fpa_is_finite(a.kind) ? fpa_values_equal(a, b) : a.kind == b.kind);
-}
-
 static bool differ(const fpa_conversion sides[2], fpa_difference *range) {
     const fpa_answer *a = &range->answers[0], *b = &range->answers[1];
     if (strcmp(sides[0].to.name, sides[1].to.name) == 0) {
@@ -41,7 +34,7 @@ static bool differ(const fpa_conversion sides[2], fpa_difference *range) {
     const bool a_is_open = a->also == FPA_ALSO_ANY_CODE, b_is_open = b->also == FPA_ALSO_ANY_CODE;
     if (a_is_open || b_is_open)
         return a_is_open != b_is_open;
-    return !mean_the_same(fpa_decode(&sides[0].to, a->code), fpa_decode(&sides[1].to, b->code));
+    return !fpa_values_alike(fpa_decode(&sides[0].to, a->code), fpa_decode(&sides[1].to, b->code));
 }
 
 static void walk(fpa_diff *diff, const fpa_run_table tables[2]) {

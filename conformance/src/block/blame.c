@@ -139,10 +139,6 @@ static void sort_mistake(inquest *q, const fpa_share *share, bool is_special) {
 
 static void take_mistake(void *context, const fpa_example *example) {
     inquest *q = context;
-    /* The change after which it is right for good. */
-    const unsigned marks = *marks_of(q, &example->block) | 1U;
-    const size_t step = (size_t)(32 - __builtin_clz(marks));
-    const bool is_explained = q->theory && step < q->theory->count;
     /* A stage with a fault of its own gives it to every sort, so the rest need only be counted. */
     if (q->latest && q->latest->share.count >= ENOUGH_SORTED &&
         fpa_fault_of_stage(q->t->job->stage).fault) {
@@ -159,7 +155,10 @@ static void take_mistake(void *context, const fpa_example *example) {
         fpa_block_is_special(c, fpa_judge_oracle(q->t->judge), p->facts, p->scale);
     const fpa_share share = share_of(c, example, is_special);
     count_pair(q->t, example);
-    if (is_explained) {
+    /* The change after which it is right for good. */
+    const unsigned marks = *marks_of(q, &example->block) | 1U;
+    const size_t step = (size_t)(32 - __builtin_clz(marks));
+    if (q->theory && step < q->theory->count) {
         fpa_share_add(&q->by_step[step], &share);
         return;
     }

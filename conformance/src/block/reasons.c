@@ -34,15 +34,6 @@ static bool passes(inquiry *q, int fill) {
     return copies_pass(q, fill, q->t->conversion->block.cols);
 }
 
-/* Whole blocks come first, and what spoils those spoils partial ones in the same places. */
-static bool whole_blocks_fail_by_place(const trial *t) {
-    const fpa_diagnosis *d = &t->finding.diagnosis;
-    for (size_t i = 0; i < d->count; i++)
-        if (d->causes[i].fault == FPA_LANE_DEPENDENCE)
-            return true;
-    return false;
-}
-
 static reason reason_in_context(inquiry *q) {
     const fpa_conversion *c = q->t->conversion;
     const sort *s = q->sort;
@@ -61,7 +52,8 @@ static reason reason_in_context(inquiry *q) {
         return (reason){FPA_SCALE_LAYOUT,
                         "a block is right alone, but in a tensor its elements do not fit the scale "
                         "in its place; or its blocks have another shape"};
-    if (s->is_partial && !whole_blocks_fail_by_place(q->t) &&
+    /* Whole blocks come first, and what spoils those spoils partial ones in the same places. */
+    if (s->is_partial && !fpa_find_cause(&q->t->finding.diagnosis, FPA_LANE_DEPENDENCE) &&
         q->example->block.cols % c->block.cols +
                 q->example->block.rows % c->block.rows * (c->block.rows > 1) >
             0)

@@ -3,6 +3,7 @@
 #include "recorded.h"
 
 #include <fpassay/json_file.h>
+#include <fpassay/output_file.h>
 #include <fpassay/vector_set.h>
 
 #include <inttypes.h>
@@ -308,12 +309,6 @@ bool fpa_verify_judge(files *f, const fpa_verify_request *request, fpa_results *
     return verified;
 }
 
-static bool is_same_file(const char *a, const char *b) {
-    struct stat x, y;
-    return strcmp(a, b) == 0 ||
-           (stat(a, &x) == 0 && stat(b, &y) == 0 && x.st_dev == y.st_dev && x.st_ino == y.st_ino);
-}
-
 static bool peek(const char *path, bool is_as_sent, json_t *listed, fpa_vector_reader **reader,
                  fpa_error *error) {
     json_t *found = NULL;
@@ -332,7 +327,7 @@ files *fpa_verify_open(const char *file, const char *vectors, json_t *sent, fpa_
         return NULL;
     }
     f->file = file, f->vectors = vectors;
-    if ((!vectors || !is_same_file(vectors, file) ||
+    if ((!vectors || (strcmp(vectors, file) != 0 && !fpa_is_same_file(vectors, file)) ||
          fpa_fail(error, "%.200s cannot answer itself", file)) &&
         peek(file, false, sent ? json_null() : NULL, &f->results, error) &&
         (!vectors || peek(vectors, true, sent, &f->inputs, error)))

@@ -38,6 +38,9 @@ static inline int fpa_binade(fpa_value value) {
 /* Whether both are finite and the same number; the two zeros are. */
 bool fpa_values_equal(fpa_value a, fpa_value b);
 
+/* Whether they mean the same: any two NaNs do, and zeros of opposite signs do not. */
+bool fpa_values_alike(fpa_value a, fpa_value b);
+
 /* Compares the sizes of two finite values, whatever their signs: -1, 0 or 1. */
 int fpa_compare_sizes(fpa_value a, fpa_value b);
 

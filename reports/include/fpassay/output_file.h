@@ -16,6 +16,9 @@ bool fpa_output_is_stream(const char *path);
  * Sets errno on failure. */
 bool fpa_output_place(const char *path, char place[PATH_MAX]);
 
+/* Whether both paths exist and lead to one file. */
+bool fpa_is_same_file(const char *a, const char *b);
+
 /* FOLDER/NAME. Sets errno if that is too long. */
 bool fpa_path_in(const char *folder, const char *name, char path[PATH_MAX]);
 

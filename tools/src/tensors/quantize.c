@@ -7,7 +7,6 @@
 #include <fpassay/output_file.h>
 
 #include <stdlib.h>
-#include <sys/stat.h>
 
 typedef struct {
     const fpa_tensor_options *options;
@@ -91,12 +90,6 @@ static bool plan_tensors(const quantize_job *job, json_t *shapes, fpa_error *err
                         : "elements");
 }
 
-static bool is_same_file(const char *a, const char *b) {
-    struct stat first, second;
-    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
-}
-
 static bool make_files(quantize_job *job, const char *output, fpa_error *error) {
     const fpa_conversion *c = job->options->conversion;
     fpa_file_kind kind;
@@ -107,7 +100,7 @@ static bool make_files(quantize_job *job, const char *output, fpa_error *error) 
                         job->source->path, job->source->count);
     for (part_id part = CODES; part < (kind == FPA_NPY ? part_count(c) : SCALES); part++) {
         const part_path path = fpa_part_path(output, c, part);
-        if (is_same_file(path.text, job->source->path))
+        if (fpa_is_same_file(path.text, job->source->path))
             return fpa_fail(error, "writing %.200s would replace the source", path.text);
         if (!(job->files[part] = fpa_tensor_file_new(path.text, kind, error)))
             return false;
