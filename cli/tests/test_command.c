@@ -116,6 +116,8 @@ static const struct {
     {ON_LOAD "--symbol narrow --from f64 --to f32 --input 0x3ff0000000000001 --round rup", 0, "PASS"},
     {ON_LOAD "--symbol widen --from bf16 --to f32 --level quick", 0, "PASS"},
     {SAME "--cmd 'if [ \"$OMP_NUM_THREADS\" = 3 ]; then tr @ A; else cat; fi'", 1, "thread-dependence"},
+    {"echo 'c000 81 5' | fpassay verify --from f16 --to mxint8 --flags -", 0, "Only the usual result is held to its underflow and overflow flags."},
+    {"echo '0000 ff 10' | fpassay verify --from f16 --to e8m0 --flags -", 0, "Only the usual result is held to its underflow and overflow flags."},
     {"fpassay profiles", 0, "onnx-24"},
     {"d=$(mktemp); fpassay profiles cuda >$d; fpassay convert --profile $d --to e2m1 nan; rm $d", 0, "0x7  6"},
     {"fpassay convert --to e2m1 --round sr-a --random-bits 2 --random 3 2.25", 0, "0x5  3  inexact\n"},

@@ -194,7 +194,8 @@ static bool ignores_padding(const fpa_check *c) {
 static bool frees_some_flags(const fpa_check *c) {
     const fpa_conversion *how = &c->conversion;
     return how->has_flags && (c->settings.has_tolerance || how->faithful || fpa_draws_words(how) ||
-                              how->flush >= FPA_FLUSH_OUT || how->profile);
+                              how->flush >= FPA_FLUSH_OUT || how->profile ||
+                              how->to.may_be_symmetric || !how->to.has_zero);
 }
 
 static void write_leniencies(FILE *out, const fpa_results *results, const fpa_totals *sum) {
